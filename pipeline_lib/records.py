@@ -73,6 +73,10 @@ class Region:
     box: Box
     text: str
     salience: float
+    confidence: float = 1.0
+    """How sure the model is of the box and the kind, in 0..1."""
+    caption: int | None = None
+    """For a figure, a table or a listing: where its caption is among the page's regions, counting from 0."""
 
 
 @dataclass(frozen=True, slots=True)
