@@ -31,7 +31,9 @@ def board(sheet: Sheet) -> None:
     )[0]
     grounds = {"whiteboard": colour(rng, (0, 0.08), (0.68, 0.97)), "blackboard": rng.choice(_BLACKBOARDS)}
     ground = grounds.get(surface, rng.choice([WHITE, WHITE, WHITE, (228, 246, 250), (18, 18, 18)]))
-    sheet.theme = _in_ink(sheet, replace(sheet.theme, ground=ground), min(page[2:]) * rng.uniform(0.028, 0.062))
+    sheet.theme = _in_ink(
+        sheet, replace(sheet.theme, ground=ground), min(page[2:]) * rng.triangular(0.024, 0.066, 0.036)
+    )
     cv2.rectangle(sheet.pixels, (0, 0), (int(page.x1), int(page.y1)), ground, -1)
     area = _ruled(sheet) if surface == "tablet" else _mounted(sheet)
     count = 1 if page.width < page.height else min(rng.randint(1, 4), max(int(area.width / sheet.theme.size / 11), 1))
@@ -74,8 +76,9 @@ def _in_ink(sheet: Sheet, theme: Theme, size: float) -> Theme:
         prose=family,
         maths=family,
         language="en",
+        justified=False,
         size=size,
-        leading=rng.uniform(1.3, 1.75),
+        leading=rng.uniform(1.15, 1.7),
         inline_maths=rng.choice([0, 0.15, 0.3]),
         hand=Hand(rng.uniform(-0.12, 0.3), rng.uniform(0.6, 1.4), rng.choice([1, 1, 2]) + int(hairline)),
     )
@@ -86,7 +89,7 @@ def _note(sheet: Sheet, area: Rect) -> float:
     rng, theme, y, count = sheet.rng, sheet.theme, area.y0, len(sheet.labels)
     size, mathematical, bulleted = theme.size, rng.choice([0, 0.5, 0.9]), rng.random() < 0.2
     with sheet.text_region(Kind.HANDWRITING):
-        for index in range(rng.choice([1, 1, 2, 2, 3, 4, 5])):
+        for index in range(rng.choice([1, 1, 2, 2, 3, 4, 5, 7])):
             place = Rect(area.x0 + size * rng.uniform(0, 1.2 if index else 0), y, area.x1, area.y1)
             if rng.random() >= mathematical:
                 spans = prose.sentence(sheet, max(int(place.width / size / 3.6 * rng.uniform(0.4, 1.3)), 1))

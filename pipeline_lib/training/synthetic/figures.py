@@ -6,15 +6,17 @@ from pipeline_lib.training.synthetic.diagrams import diagram
 from pipeline_lib.training.synthetic.geometry import Rect, cells, outline
 from pipeline_lib.training.synthetic.pictures import clip_art, photo, screenshot
 from pipeline_lib.training.synthetic.plots import plot
+from pipeline_lib.training.synthetic.schemes import scheme
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import BLACK, WHITE, accents
 
 MIN_FIGURE_SIDE = 85
 # How often each sort is drawn, how often a PDF holds it as a raster image, and how much wider than tall it may be.
 _SORTS = {
-    diagram: (38, 0.35, 4.5),
-    plot: (28, 0.55, 2.2),
-    photo: (19, 1.0, 2.0),
+    diagram: (29, 0.35, 4.5),
+    scheme: (15, 0.4, 3.5),
+    plot: (26, 0.55, 2.2),
+    photo: (16, 1.0, 2.0),
     screenshot: (9, 1.0, 2.0),
     clip_art: (6, 0.8, 1.3),
 }
@@ -37,7 +39,7 @@ def figure(sheet: Sheet, area: Rect) -> float:
     )
     box, raster = Rect(x, y, x + width, y + height), rng.random() < raster_share
     with sheet.drawn_region(Kind.FIGURE, box, raster=raster):
-        if draw in (plot, diagram) and raster and theme.ground != WHITE and rng.random() < 0.6:
+        if draw in (plot, diagram, scheme) and raster and theme.ground != WHITE and rng.random() < 0.6:
             sheet.shape(outline(box), WHITE)
             with sheet.styled(ground=WHITE, ink=BLACK, accents=accents(rng, dark=False)):
                 draw(sheet, box.grown(-5))

@@ -113,7 +113,7 @@ def handwrite(run: Run, hand: Hand, rng: Random) -> Mark:
     rows, columns = mask.shape
     noise = np.random.default_rng(rng.getrandbits(32))
     field = noise.normal(0, 1.2 * hand.unrest, (rows // 16 + 2, columns // 16 + 2, 2))
-    drift = noise.normal(0, 0.5 * hand.unrest, field.shape[1]).cumsum()
+    drift = np.cumsum(noise.normal(0, 0.5 * hand.unrest, field.shape[1]))
     field[..., 1] += (drift - drift.mean()).clip(-EM / 7, EM / 7)
     grid = np.asarray(cv2.resize(field.astype(np.float32), (columns, rows)), np.float32)
     down = np.arange(rows, dtype=np.float32)[:, None]

@@ -38,7 +38,7 @@ def listing(sheet: Sheet, area: Rect) -> float:
     family = rng.choice(sheet.assets.fonts.tex) if language == "pseudocode" else theme.mono
     size = max(min(theme.size * rng.uniform(0.55, 1), area.width / 17), 9)
     pitch, pad, gutter = size * rng.uniform(1.12, 1.45), size * rng.uniform(0.4, 1), 3.2 * size * (rng.random() < 0.17)
-    count = min(rng.choice([1, 2, 3, 4, 6, 8, 10, 14, 18, 26]), int((area.height - 2 * pad) / pitch))
+    count = min(rng.choice([1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 28]), int((area.height - 2 * pad) / pitch))
     rows = _source(rng, language, count, int((area.width - 2 * pad - gutter) / (0.63 * size)))
     if not rows:
         return area.y0

@@ -6,6 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
+from pipeline_lib.training.synthetic import words
 from pipeline_lib.training.synthetic.fonts import Family
 from pipeline_lib.training.synthetic.glyphs import EM, Run, flatten, gap, overlay, row, rule, typeset
 
@@ -33,7 +34,8 @@ class Mathematician:
 
     def inline(self) -> Run:
         """Return mathematics that fits in a line of prose."""
-        return self.rng.choice([self.symbol, lambda: self._term(0), lambda: self.equation(0, 1)])()
+        chance = self.rng.random()
+        return self.symbol() if chance < 0.33 else self._term(0) if chance < 0.66 else self.equation(0, 1)
 
     def relation(self) -> Run:
         return row([gap(0.28), self._upright(self.rng.choice("==========≤≥≈<>∈→∼≠")), gap(0.28)])
@@ -42,7 +44,8 @@ class Mathematician:
         return row([self.left_side(depth), self.relation(), self.expression(depth, terms)])
 
     def left_side(self, depth: int) -> Run:
-        return self.rng.choice([self.symbol, self._call, lambda: self._term(min(depth, 1))])()
+        chance = self.rng.random()
+        return self.symbol() if chance < 0.33 else self._call() if chance < 0.66 else self._term(min(depth, 1))
 
     def expression(self, depth: int, terms: int) -> Run:
         """Return a sum of terms, in which ``depth`` is how far tall constructs may nest."""
@@ -53,7 +56,11 @@ class Mathematician:
 
     def matrix(self, rows: int) -> Run:
         rng = self.rng
-        entry = rng.choice([self.symbol, lambda: self._upright(str(rng.randint(-3, 9)))])
+        numeric = rng.random() < 0.5
+
+        def entry() -> Run:
+            return self._upright(str(rng.randint(-3, 9))) if numeric else self.symbol()
+
         columns = [_stack([entry() for _ in range(rows)], 0.5) for _ in range(rng.randint(1, 4))]
         body = row(part for column in columns for part in (gap(0.4), column, gap(0.4)))
         return self._fenced(body, rng.choice(["[]", "()", "||"]))
@@ -78,7 +85,11 @@ class Mathematician:
             body = self.expression(depth - 1, rng.randint(1, 2))
             sign = self._stretched("√", body.top - 6, body.bottom + 2)
             return row([sign, overlay(body, rule(body.width, body.top - 6))])
-        if chance > 0.8:
+        if depth and chance < 0.64:
+            return self._underbraced(self.expression(0, 2))
+        if chance > 0.94:
+            return typeset(words.term(rng), rng.choice([self.family.regular, self.family.italic]))
+        if chance > 0.77:
             return self._call()
         factor = [self._upright(rng.choice(["2", "1", "3", "0.5", "4", "10"]))] if rng.random() < 0.25 else []
         return row([*factor, *(self.symbol() for _ in range(rng.randint(0 if factor else 1, 2)))])
@@ -95,6 +106,13 @@ class Mathematician:
         width = max(over.width, under.width) + 8
         over = over.moved((width - over.width) / 2, _AXIS - 6 - over.bottom)
         return overlay(over, rule(width, _AXIS), under.moved((width - under.width) / 2, _AXIS + 8 - under.top))
+
+    def _underbraced(self, body: Run) -> Run:
+        mask = np.rot90(flatten(typeset("{", self.family.regular, 2).marks)[0])
+        brace = np.asarray(cv2.resize(mask, (round(body.width), EM // 3)), np.uint8)
+        note, top = typeset(words.term(self.rng), self.family.regular, _SCRIPT), body.bottom + 4
+        note = note.moved(max(body.width - note.width, 0) / 2, top + len(brace) + 4 - note.top)
+        return overlay(body, Run(((brace, 0, top),), body.width), note)
 
     def _big_operator(self) -> Run:
         sign = self.rng.choice("∑∑∑∏∫∫")

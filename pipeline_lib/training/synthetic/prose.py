@@ -63,9 +63,12 @@ def set_text(
     hang = bullet[0].width * size / EM if bullet else 0
     chinese = any(run.text >= "一" for run, _ in spans)
     space = 0 if chinese else 0.5 if theme.hand else 0.28
-    for index, line in enumerate(wrap(spans, area.width - hang, size, space)):
+    lines = wrap(spans, area.width - hang, size, space)
+    for index, line in enumerate(lines):
         if y + 1.1 * size > area.y1:
             break
+        if theme.justified and not align and index < len(lines) - 1:
+            line = _justified(line, (area.width - hang) * EM / size)
         x = area.x0 + hang + align * (area.width - hang - sum(run.width for run, _ in line) * size / EM)
         if bullet and not index:
             line, x = [bullet, *line], x - hang
@@ -104,16 +107,18 @@ def bullet_list(sheet: Sheet, area: Rect, most: int = 8) -> float:
     """Write items, each of which is a region together with the items that are indented below it."""
     rng, theme, y = sheet.rng, sheet.theme, area.y0
     style = rng.choices(["bullet", "number", "bare"], [68, 12, 20])[0]
-    nesting, length = rng.choice([0, 0, 0.4, 0.7, 1]), rng.choice([0.5, 0.8, 1, 1.4, 2.2])
+    nesting, length = rng.choice([0, 0, 0.4, 0.7, 1]), rng.choice([0.35, 0.55, 0.8, 1, 1.4, 2.2])
     shrink, indent, hang = rng.choice([1, 0.9, 0.85, 0.78]), rng.uniform(1.1, 2.2), rng.uniform(0.35, 0.95)
     shade, numeral = rng.choice([theme.ink, theme.accents[0]]), rng.choice(["{}.", "{}.", "{})", "({})"])
     headed, bare_children = nesting > 0.5 and rng.random() < 0.35, rng.random() < 0.1
     head_ink, head_font = rng.choice([theme.ink, theme.accents[0]]), rng.choice([theme.prose.bold, theme.prose.regular])
+    revealed = rng.randint(1, 3) if rng.random() < 0.04 else most
     for index in range(rng.randint(min(2, most), most)):
         depths = [0]
         for _ in range(rng.randint(1, 4) if rng.random() < nesting else 0):
             depths.append(2 if depths[-1] and rng.random() < 0.17 else 1)
-        with sheet.text_region(Kind.TEXT):
+        ink = mix(theme.ink, theme.ground, 0.6) if index >= revealed else theme.ink
+        with sheet.styled(ink=ink), sheet.text_region(Kind.TEXT):
             for depth in depths:
                 size = max(theme.size * shrink**depth, MIN_TYPE_SIZE + 2)
                 place = Rect(area.x0 + depth * indent * theme.size, y, area.x1, area.y1)
@@ -173,6 +178,11 @@ def caption(sheet: Sheet, area: Rect) -> float:
     text = rng.choice(["", "", f"Figure {rng.randint(1, 12)}: "]) + words.phrase(rng, theme.language, 2, 9)
     font = rng.choice([theme.prose.regular, theme.prose.regular, theme.prose.italic])
     return text_block(sheet, plain(text, font, theme.ink), area, theme.size * rng.uniform(0.6, 0.95), 0.5)
+
+
+def _justified(line: list[Span], width: float) -> list[Span]:
+    extra = (width - sum(run.width for run, _ in line)) / max(len(line) // 2, 1)
+    return [(run if run.marks else run.moved(min(extra, 0.5 * EM), 0), shade) for run, shade in line]
 
 
 def _words_a_line(sheet: Sheet, area: Rect) -> float:

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+import cv2
+
 from pipeline_lib.records import Kind
 from pipeline_lib.training.synthetic import prose, templates, words
-from pipeline_lib.training.synthetic.diagrams import arrow
+from pipeline_lib.training.synthetic.additions import add_extras
 from pipeline_lib.training.synthetic.figures import figure, figure_row
 from pipeline_lib.training.synthetic.formulas import formula
 from pipeline_lib.training.synthetic.geometry import Rect, cells, outline
 from pipeline_lib.training.synthetic.listings import listing
+from pipeline_lib.training.synthetic.pictures import photograph
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.tables import table
 from pipeline_lib.training.synthetic.theme import contrast, mix
@@ -36,15 +39,18 @@ def slide(sheet: Sheet, keep: Callable[[Rect], Rect]) -> None:
     if rng.random() < 0.13:
         area, foot = area._replace(y1=area.y1 - 1.3 * sheet.theme.size), area.below(area.y1 - sheet.theme.size)
         prose.credit(sheet, foot)
-    layouts = {_single: 32, _two_columns: 31, _stacked: 16, _exhibit: 10, _three_columns: 4, _scattered: 7}
+    layouts = {_single: 32, _two_columns: 31, _stacked: 16, _exhibit: 10, _three_columns: 3, _scattered: 6}
     rng.choices(list(layouts), list(layouts.values()))[0](sheet, area)
-    for _ in range(rng.choice([0, 0, 0, 0, 0, 1, 2])):
-        _call_out(sheet, area)
+    add_extras(sheet, area)
 
 
 def cover(sheet: Sheet) -> None:
     """Draw the first slide of a talk or of a section."""
-    rng, theme, area = sheet.rng, sheet.theme, templates.template(sheet)
+    rng, theme = sheet.rng, sheet.theme
+    if rng.random() < 0.15:
+        height, width = sheet.pixels.shape[:2]
+        sheet.pixels[:] = cv2.addWeighted(photograph(sheet, width, height), 0.42, sheet.pixels, 0.58, 0)
+    area = templates.template(sheet)
     if rng.random() < 0.25:
         figure(sheet, area.part(0.6, 0.15, 1, 0.9))
         area = area.part(0, 0, 0.56, 1)
@@ -104,6 +110,8 @@ def _inset_figure(sheet: Sheet, area: Rect) -> float:
 
 
 def _single(sheet: Sheet, area: Rect) -> None:
+    if sheet.rng.random() < (0.5 if sheet.theme.tex else 0.12):
+        area = area.part(0.02, sheet.rng.uniform(0, 0.25), 1, 1)
     rest = area.below(_column(sheet, area))
     if sheet.rng.random() < 0.55:
         sheet.rng.choice([figure, figure_row, prose.bullet_list, prose.bullet_list, prose.paragraph])(sheet, rest)
@@ -156,18 +164,3 @@ def _scattered(sheet: Sheet, area: Rect) -> None:
     for cell in cells(area, rng.choice([2, 2, 3]), 2):
         with sheet.styled(size=min(sheet.theme.size * rng.uniform(0.75, 1.1), cell.width / 12)):
             rng.choice(blocks)(sheet, cell.part(rng.uniform(0.03, 0.12), rng.uniform(0, 0.2), 0.95, 0.95))
-
-
-def _call_out(sheet: Sheet, area: Rect) -> None:
-    """Put a remark in a free place, perhaps with a short arrow."""
-    rng, theme = sheet.rng, sheet.theme
-    for _ in range(12):
-        x, y = rng.uniform(0.05, 0.74), rng.uniform(0, 0.8)
-        spot = area.part(x, y, x + 0.26, y + 0.2)
-        if sheet.is_free(spot.grown(theme.size)):
-            with sheet.styled(size=max(theme.size * 0.8, 10), ink=rng.choice(theme.accents), tex=False):
-                end = rng.choice([prose.panel, prose.lead_in])(sheet, spot)
-            if end > spot.y0 and rng.random() < 0.5:
-                tail = spot.x0 - 3, spot.y0 + 0.4 * theme.size
-                arrow(sheet, tail, (tail[0] - theme.size, tail[1] - 0.8 * theme.size), theme.accents[0], 2)
-            return

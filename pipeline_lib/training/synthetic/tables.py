@@ -63,4 +63,6 @@ def _column(sheet: Sheet, count: int, wordy: bool) -> list[str]:
         words.phrase(rng, language, 1, most) if wordy else rng.choice(signs) if signs else words.number(rng, style)
         for _ in range(count - 1)
     ]
-    return [words.phrase(rng, language, 1, 1) if rng.random() < 0.85 else rng.choice("ABXYn"), *body]
+    head = words.phrase(rng, language, 1, 1) if rng.random() < 0.85 else rng.choice("ABXYn")
+    blanks = rng.choice([0, 0, 0, 0.3])
+    return [head, *("" if rng.random() < blanks else text for text in body)]

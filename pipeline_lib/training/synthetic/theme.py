@@ -36,6 +36,7 @@ class Theme:
     """The chance that a word starts a highlighted span."""
     inline_maths: float
     tex: bool
+    justified: bool
     hand: Hand | None = None
 
     @property
@@ -60,13 +61,14 @@ def choose_theme(rng: Random, fonts: Fonts, short_side: int) -> Theme:
         maths=rng.choice(fonts.maths),
         mono=rng.choice(fonts.mono),
         language=language,
-        size=short_side * rng.triangular(0.021, 0.056, 0.035),
+        size=short_side * rng.triangular(0.019, 0.06, 0.034),
         leading=rng.triangular(1.05, 1.55, 1.2),
         spacing=rng.choice([0, 0.15, 0.3, 0.45, 0.7, 1.1]),
         bullets="".join(rng.choices(_BULLETS, k=3)) if rng.random() < 0.6 else rng.choice(_BULLETS) * 3,
-        emphasis=rng.choice([0, 0, 0.04, 0.08, 0.16]),
+        emphasis=rng.choice([0, 0, 0.04, 0.08, 0.16, 0.25]),
         inline_maths=rng.choice([0, 0.08, 0.18] if tex else [0, 0, 0, 0, 0.08]),
         tex=tex,
+        justified=rng.random() < 0.12,
     )
 
 
