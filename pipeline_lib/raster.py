@@ -28,3 +28,11 @@ def pixel_box(box: Box, shape: tuple[int, ...]) -> tuple[int, int, int, int]:
     height, width = shape[:2]
     x0, y0 = min(max(int(box[0] * width), 0), width - 1), min(max(int(box[1] * height), 0), height - 1)
     return x0, y0, min(max(round(box[2] * width), x0 + 1), width), min(max(round(box[3] * height), y0 + 1), height)
+
+
+def shrink(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Reduce a picture. Exact halving is OpenCV's fast case of averaging, and the step left loses no hairline."""
+    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
+        half = pixels.shape[1] // 2, pixels.shape[0] // 2
+        pixels = np.asarray(cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR), np.uint8)
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR), np.uint8)

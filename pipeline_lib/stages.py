@@ -1,6 +1,6 @@
 """The stages of extraction. Each result depends only on the stage's inputs, and pages pass one at a time.
 
-``read_pages`` -> ``WordReader.read`` -> ``find_regions`` for pictures, and ``read_cues`` for captions.
+``read_pages`` -> ``PageReader`` for pictures, and ``read_cues`` for captions.
 """
 
 from collections.abc import Iterator
@@ -11,12 +11,11 @@ from pipeline_lib.media.captions import read_cues
 from pipeline_lib.media.image import read_image
 from pipeline_lib.media.office import read_office
 from pipeline_lib.media.pdf import read_pdf
+from pipeline_lib.reading import PageReader, Reading
 from pipeline_lib.records import Page
-from pipeline_lib.regions.layout import find_regions
 from pipeline_lib.summary.recording import read_recording
-from pipeline_lib.text.words import WordReader
 
-__all__ = ["WordReader", "find_regions", "read_cues", "read_pages"]
+__all__ = ["PageReader", "Reading", "read_cues", "read_pages"]
 
 _READERS = {Medium.PDF: read_pdf, Medium.OFFICE: read_office, Medium.IMAGE: read_image, Medium.VIDEO: read_recording}
 

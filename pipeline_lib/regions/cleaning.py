@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, shrink
 from pipeline_lib.records import Box
 from pipeline_lib.regions.geometry import Rect, hull
+from pipeline_lib.regions.sides import Values
+
+_Points = TypeVar("_Points", float, Values)
 
 WORKING_PIXELS = 900 * 506
 """Footnotes still fall into separate letters at this size, and every filter's cost follows it."""
@@ -45,10 +49,6 @@ class Frame:
         """The length that sizes on the page are judged by: a slide's height, or a tall page's width."""
         return min(self.width, self.height)
 
-    @property
-    def rect(self) -> Rect:
-        return Rect(0, 0, self.width, self.height)
-
     def place(self, box: Box) -> Rect:
         """Where the content that has this box on the page lies in the straightened picture."""
         x, y = self._turn((box[0] + box[2]) / 2 * self.width, (box[1] + box[3]) / 2 * self.height, -self.skew)
@@ -70,9 +70,22 @@ class Frame:
         xs, ys = [x / self.width for x, _ in corners], [y / self.height for _, y in corners]
         return min(xs), min(ys), max(xs), max(ys)
 
-    def _turn(self, x: float, y: float, angle: float) -> tuple[float, float]:
+    def unturn(self, x: Values, y: Values) -> tuple[Values, Values]:
+        """Where points of the straightened picture were before it was turned."""
+        return self._turn(x, y, self.skew)
+
+    def _turn(self, x: _Points, y: _Points, angle: float) -> tuple[_Points, _Points]:
         dx, dy, cos, sin = x - self.width / 2, y - self.height / 2, math.cos(angle), math.sin(angle)
         return self.width / 2 + dx * cos - dy * sin, self.height / 2 + dx * sin + dy * cos
+
+
+def clean(pixels: Pixels) -> tuple[Pixels, Frame]:
+    """Return a page's working picture, and how it lies on the page."""
+    pixels = reduce(pixels)
+    filmed = is_filmed(pixels)
+    pixels = correct_gamma(smooth(pixels) if filmed else pixels)
+    frame = Frame(pixels.shape[1], pixels.shape[0], find_skew(pixels), filmed)
+    return straighten(pixels, frame), frame
 
 
 def reduce(pixels: Pixels) -> Pixels:
@@ -82,12 +95,7 @@ def reduce(pixels: Pixels) -> Pixels:
     scale = min(scale, math.sqrt(MOST_PIXELS / (width * height)))
     if scale >= 1:
         return pixels
-    # Exact halving is OpenCV's fast case of averaging. Linear sampling loses no hairline in the step that is left.
-    while scale <= 0.5:
-        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
-        pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
-        scale *= 2
-    return np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR), np.uint8)
+    return shrink(pixels, max(round(width * scale), 1), max(round(height * scale), 1))
 
 
 def is_filmed(pixels: Pixels) -> bool:

@@ -4,8 +4,7 @@ Letters become lines, dashes become curves, and dots become clouds.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,10 +12,11 @@ from numpy.typing import NDArray
 
 from pipeline_lib.raster import Pixels
 from pipeline_lib.regions.cleaning import WORKING_PIXELS
-from pipeline_lib.regions.field import STEP
-from pipeline_lib.regions.geometry import Rect, hull
+from pipeline_lib.regions.sides import Sides, Values
 from pipeline_lib.regions.strokes import Components, straight_runs
 
+STEP = 2
+"""Closing is done on a picture this many times smaller than the working one."""
 STROKES_ACROSS, STROKES_DOWN = 8, 3
 """The closing's size in stroke widths: wider than the space between words, lower than that between lines."""
 WIDEST = 24
@@ -27,46 +27,26 @@ CROSSING = 0.7
 """A rule of a table's lattice is at least this share of its length: merged cells interrupt it."""
 RIM = 0.12
 """A frame's ink keeps within this share of its shorter side from its bounds, even if it is slightly askew."""
-MOST_SHAPES = 400
-"""For each working page's worth of pixels. Beyond the largest few hundred, shapes are only texture."""
+MOST_SHAPES = 150
+"""For each working page's worth of pixels. Beyond the largest of them, shapes are only texture."""
+SHAPE_MEASURES = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
-    """Ink that hangs together and lies in no line of text."""
+class Shapes:
+    """Patches of ink that hang together and lie in no line of text, as parallel arrays."""
 
-    rect: Rect
-    ink: float
-    """Its pixels."""
-    curved: float
-    """Those of them that are in no horizontal or vertical rule."""
-    edge: float
-    """Those of them that are only the edge between two colours of paper."""
-    inner: float
-    """Those of them that lie well inside the rectangle. A frame has none."""
-    contrast: float
-    """Their mean contrast with the paper, in levels."""
-    cells: int = 0
-    """Into how many cells the rules that cross it from side to side divide it, or 0 if they are too few for a table."""
-    scale: int = -1
-    """The cluster of its largest component."""
-
-
-def merge_shapes(shapes: Sequence[Shape]) -> Shape:
-    """One shape with the ink of several."""
-    ink = sum(shape.ink for shape in shapes)
-    return Shape(
-        rect=hull(shape.rect for shape in shapes),
-        ink=ink,
-        curved=sum(shape.curved for shape in shapes),
-        edge=sum(shape.edge for shape in shapes),
-        inner=ink - max(shape.ink - shape.inner for shape in shapes),
-        contrast=sum(shape.contrast * shape.ink for shape in shapes) / ink,
-    )
+    sides: Sides
+    measures: Values
+    """The pixels of ink; the shares of them that are in no horizontal or vertical rule, that are only the edge between
+    two colours of paper, and that lie well inside the rectangle; their mean contrast with the paper; and into how many
+    cells rules divide the shape, or 0 if they are too few for a table."""
+    scale: NDArray[np.intp]
+    """The cluster of each one's largest component."""
 
 
 def close_scales(parts: Components, scales: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Pixels:
-    """The union of every scale's closing of the chosen components, at the field's size."""
+    """The union of every scale's closing of the chosen components, `STEP` times smaller."""
     closed = parts.mask(chosen, STEP)
     for scale in np.unique(scales[chosen]):
         stroke = float(np.median(parts.stroke[scales == scale]))
@@ -77,7 +57,7 @@ def close_scales(parts: Components, scales: NDArray[np.intp], chosen: NDArray[np
     return closed
 
 
-def find_shapes(parts: Components, scales: NDArray[np.intp], chosen: NDArray[np.bool_], closed: Pixels) -> list[Shape]:
+def find_shapes(parts: Components, scales: NDArray[np.intp], chosen: NDArray[np.bool_], closed: Pixels) -> Shapes:
     """Measure each connected patch of the chosen components' closing. The largest come first."""
     count, labels = cv2.connectedComponents(closed, connectivity=8)
     drawn = chosen[parts.member]
@@ -104,13 +84,14 @@ def find_shapes(parts: Components, scales: NDArray[np.intp], chosen: NDArray[np.
 
     limit = MOST_SHAPES * math.ceil(parts.shape[0] * parts.shape[1] / WORKING_PIXELS)
     largest = [at for at in np.argsort(-ink, kind="stable")[:limit] if ink[at]]
-    measures = np.stack([ink, curved, edge, inner, contrast], axis=1)
-    shapes = []
-    for at in largest:
-        rect = Rect(*low[at].tolist(), *high[at].tolist())
-        cells = _count_cells(rules[rect.window()]) if ink[at] - curved[at] > 2 * (rect.width + rect.height) else 0
-        shapes.append(replace(Shape(rect, *measures[at].tolist()), cells=cells, scale=scale[at]))
-    return shapes
+    sides = np.hstack([low, high])[largest]
+    cells = [
+        _count_cells(rules[y0:y1, x0:x1]) if ink[at] - curved[at] > 2 * (x1 - x0 + y1 - y0) else 0
+        for at, (x0, y0, x1, y1) in zip(largest, sides.tolist(), strict=True)
+    ]
+    shares = np.stack([curved, edge, inner], axis=1)[largest] / ink[largest, None]
+    measures = np.column_stack([ink[largest], shares, contrast[largest], cells])
+    return Shapes(sides.astype(np.float64), measures, np.array([scale[at] for at in largest], np.intp))
 
 
 def _count_cells(rules: Pixels) -> int:

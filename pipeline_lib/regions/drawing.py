@@ -1,10 +1,12 @@
-"""Draws a page's regions on its picture, for people to check."""
+"""Draws a page's regions, or its label map, on its picture, for people to check."""
 
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 
-from pipeline_lib.raster import decode, encode, pixel_box
+from pipeline_lib.models.classes import BACKGROUND, KINDS
+from pipeline_lib.raster import Pixels, decode, encode, pixel_box
 from pipeline_lib.records import Kind, Page, Region
 
 COLOURS = {
@@ -19,6 +21,7 @@ COLOURS = {
     Kind.PRESENTER: (130, 60, 90),
 }
 """Blue, green, red. Each shows on both white and black, and carries white lettering."""
+TINT = 0.45
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -37,3 +40,12 @@ def draw_regions(page: Page, regions: Sequence[Region]) -> bytes:
         cv2.rectangle(pixels, (left, bottom - height - descent), (left + width, bottom), colour, cv2.FILLED)
         cv2.putText(pixels, tag, (left, bottom - descent), _FONT, scale, (255, 255, 255), 1, cv2.LINE_AA)
     return encode(pixels)
+
+
+def draw_label_map(page: Page, label_map: Pixels) -> bytes:
+    """Return a JPEG of the page with each cell tinted in the colour of the kind that the CRF gives it."""
+    pixels = decode(page.jpeg)
+    classes = np.asarray(cv2.resize(label_map, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
+    tint = np.array([*(COLOURS[kind] for kind in KINDS), (0, 0, 0)], np.uint8)[classes]
+    tinted = cv2.addWeighted(pixels, 1 - TINT, tint, TINT, 0)
+    return encode(np.where((classes == BACKGROUND)[..., None], pixels, tinted).astype(np.uint8))

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 from pipeline_lib.records import Face, Kind, Line
 
@@ -62,11 +61,6 @@ def _words(text: str) -> list[str]:
     ]
 
 
-def is_alphabetic(text: str) -> bool:
-    """Whether the script is Latin, Greek or Cyrillic, whose letters stand on a common baseline."""
-    return all(character < "\u0530" for character in text if character.isalpha())
-
-
 def starts_item(text: str) -> bool:
     """Whether the line opens with a bullet or a list's number."""
     return _BULLET.match(text) is not None
@@ -120,16 +114,6 @@ def kind_of_line(line: Line) -> Kind:
         return Kind.CODE
     symbolic = is_symbols(text) or _WORDED_SUM.fullmatch(text)
     return Kind.FORMULA if has_relation(text) and symbolic else Kind.TEXT
-
-
-def letter_size(text: str, heights: Sequence[int]) -> float:
-    """The em of a line, from the heights of its letters. One that rises is as tall as one that descends."""
-    letters = [character for character in text if character.isalnum()]
-    tall = sum(character not in _LOW or character in _DESCENDING for character in letters) / len(letters)
-    ranked = sorted(heights)
-    if tall < 0.25:
-        return ranked[len(ranked) // 3] / X_HEIGHT
-    return ranked[int(len(ranked) * (1 - tall / 2))] / ASCENT
 
 
 def type_size(text: str, width: float, height: float) -> float:

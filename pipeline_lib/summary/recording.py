@@ -39,8 +39,11 @@ def _segments(video: Video) -> Iterator[Segment]:
 
 def _shows_words(pixels: Pixels) -> bool:
     # Only a lively segment comes here, so most recordings find their changes without loading onnxruntime.
-    from pipeline_lib.models.ocr import BUNDLED
+    from pipeline_lib.models.files import BUNDLED
+    from pipeline_lib.models.runtime import engine
+    from pipeline_lib.models.views import look
     from pipeline_lib.text.detection import find_strips
 
-    strips = find_strips(BUNDLED.detector, pixels, (0, 0, pixels.shape[1], pixels.shape[0]))
+    (sight,) = look(engine(BUNDLED), [pixels])
+    strips = find_strips(engine(BUNDLED), pixels, sight, (0, 0, pixels.shape[1], pixels.shape[0]))
     return any(strip.width > WORD_ASPECT * strip.height for strip in strips)

@@ -1,12 +1,14 @@
 """The words stage: a page's own text layer, plus OCR wherever that layer is missing."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from pipeline_lib.models.ocr import BUNDLED, OcrModels
-from pipeline_lib.raster import Pixels, decode, pixel_box
+from pipeline_lib.models.runtime import Engine
+from pipeline_lib.models.views import Sight
+from pipeline_lib.raster import Pixels, pixel_box
 from pipeline_lib.records import Line, Page
 from pipeline_lib.text.detection import find_strips
 from pipeline_lib.text.memory import Memory
@@ -22,29 +24,30 @@ MIN_CONTRAST = 12  # grey levels; an area flatter than this holds no words
 class WordReader:
     """Reads the pages of one file in order. A line or a picture that stays as it was is not read again."""
 
-    def __init__(self, models: OcrModels = BUNDLED) -> None:
-        self._models = models
+    def __init__(self, engine: Engine, recogniser: Path) -> None:
+        self._engine, self._recogniser = engine, recogniser
         self._lines: Memory[tuple[str, float]] = Memory()
         self._areas: Memory[tuple[Line, ...]] = Memory()
 
-    def read(self, page: Page) -> tuple[Line, ...]:
+    def read(self, page: Page, pixels: Pixels, sight: Sight) -> tuple[Line, ...]:
         """Return the page's layer, followed by the lines that OCR finds in its unread areas."""
         if not page.unread:
             return page.layer
-        pixels = decode(page.jpeg)
         grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         lines = list(page.layer)
         for box in page.unread:
             if (area := _trim(grey, pixel_box(box, grey.shape))) is None:
                 continue
             known = [pixel_box(taken, grey.shape) for taken in (*page.moving, *(line.box for line in lines))]
-            lines += self._read_area(pixels, grey, area, [rect for rect in known if _meet(rect, area)])
+            lines += self._read_area(pixels, grey, sight, area, [rect for rect in known if _meet(rect, area)])
         return tuple(lines)
 
-    def _read_area(self, pixels: Pixels, grey: Pixels, area: Rect, known: Sequence[Rect]) -> tuple[Line, ...]:
+    def _read_area(
+        self, pixels: Pixels, grey: Pixels, sight: Sight, area: Rect, known: Sequence[Rect]
+    ) -> tuple[Line, ...]:
         if not known and (seen := self._areas.recall(grey, area)) is not None:
             return seen
-        strips = sorted(find_strips(self._models.detector, pixels, area, known), key=lambda strip: strip.centre[::-1])
+        strips = sorted(find_strips(self._engine, pixels, sight, area, known), key=lambda strip: strip.centre[::-1])
         lines = tuple(line for strip in strips if (line := self._read_line(pixels, grey, strip)))
         if not known:
             self._areas.keep(grey, area, lines)
@@ -53,7 +56,7 @@ class WordReader:
     def _read_line(self, pixels: Pixels, grey: Pixels, strip: Strip) -> Line | None:
         reading = self._lines.recall(grey, strip.rect)
         if reading is None:
-            reading = recognise(self._models.recogniser, pixels, strip)
+            reading = recognise(self._recogniser, pixels, strip)
             self._lines.keep(grey, strip.rect, reading)
         text, confidence = reading
         if confidence < (MIN_SHORT_CONFIDENCE if len(text) <= SHORT else MIN_CONFIDENCE):

@@ -7,14 +7,12 @@ from torch.nn import functional
 
 from pipeline_lib.models.classes import BACKGROUND, CELL, KINDS
 from pipeline_lib.models.networks.box_head import Cells
-from pipeline_lib.training.views import View
+from pipeline_lib.training.views import LEAST_SHOWN, View
 
 CLASS, SIDES, CLASS_WEIGHT, BOX_WEIGHT, KEY = 0, slice(1, 5), 5, 6, 7
 """The channels of a target. `KEY` is -1 where nobody judged."""
 USUAL_CELLS = 150
 """A region of fewer cells counts for more in each, so that a page number is not drowned by a photograph."""
-LEAST_SHOWN = 0.4
-"""A region of which a view shows less than this is not asked for."""
 HALF_CELL = 0.55
 """A region reaches at least this far from its centre, so that it holds a cell."""
 
@@ -50,7 +48,9 @@ def cell_targets(view: View) -> Tensor:
 
 def class_loss(logits: Tensor, target: Tensor) -> Tensor:
     """Weighted cross entropy over the cells."""
-    return (functional.cross_entropy(logits, target[:, CLASS].long(), reduction="none") * target[:, CLASS_WEIGHT]).mean()
+    return (
+        functional.cross_entropy(logits, target[:, CLASS].long(), reduction="none") * target[:, CLASS_WEIGHT]
+    ).mean()
 
 
 def box_losses(cells: Cells, target: Tensor) -> dict[str, Tensor]:

@@ -49,7 +49,9 @@ _SCHEMA = pa.schema(
         "author": pa.string(),
         "jpeg": pa.binary(),
         "labels": pa.list_(pa.struct({"kind": pa.string(), "box": _BOX, "key": pa.bool_()})),
-        "lines": pa.list_(pa.struct({"box": _BOX, "text": pa.string(), "confidence": pa.float64(), "face": pa.string()})),
+        "lines": pa.list_(
+            pa.struct({"box": _BOX, "text": pa.string(), "confidence": pa.float64(), "face": pa.string()})
+        ),
         "ignored": pa.list_(_BOX),
         "pictures": pa.list_(_BOX),
     }
@@ -81,7 +83,9 @@ def _sample(row: dict[str, Any]) -> Sample:
         row["author"],
         row["jpeg"],
         None if labels is None else tuple(Label(Kind(x["kind"]), tuple(x["box"]), x["key"]) for x in labels),
-        None if lines is None else tuple(Line(tuple(x["box"]), x["text"], x["confidence"], Face(x["face"])) for x in lines),
+        None
+        if lines is None
+        else tuple(Line(tuple(x["box"]), x["text"], x["confidence"], Face(x["face"])) for x in lines),
         tuple(map(tuple, row["ignored"])),
         tuple(map(tuple, row["pictures"])),
     )

@@ -17,6 +17,8 @@ SIZES = ((736, SHORT_SIDE), (544, SHORT_SIDE), (SHORT_SIDE, 576))
 """Width and height of a wide slide, a 4:3 slide and a sheet of paper. A batch holds views of one size."""
 OTHER_SIZE = 0.15
 """How often a slide is shown in the other slide's shape, as a recording with bars does."""
+LEAST_SHOWN = 0.4
+"""A region of which a view shows less than this is not asked for."""
 KEPT_HEIGHT = 720
 """Pictures wait in memory at about this size, which is quick to decode and still larger than any view."""
 

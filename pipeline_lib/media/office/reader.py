@@ -1,8 +1,6 @@
 """Takes an Office file through a safe copy and LibreOffice to its pages."""
 
 from collections.abc import Iterator
-from contextlib import closing
-from itertools import zip_longest
 from pathlib import Path
 
 from pipeline_lib.errors import MediaError
@@ -30,8 +28,7 @@ def read_office(path: Path) -> Iterator[Page]:
             shown = _shown(path, kind)
         copy = libreoffice.folder / f"document.{kind.name.lower()}"
         write_isolated(path, copy)
-        with closing(read_pdf(libreoffice.convert(copy, kind, "pdf"))) as pages:
-            yield from pages if shown is None else _only(pages, shown)
+        yield from read_pdf(libreoffice.convert(copy, kind, "pdf"), shown)
 
 
 def _shown(path: Path, kind: Format) -> list[bool] | None:
@@ -43,11 +40,3 @@ def _shown(path: Path, kind: Format) -> list[bool] | None:
         raise MediaError("the deck has no slides")
     check_pages(len(shown))
     return shown
-
-
-def _only(pages: Iterator[Page], shown: list[bool]) -> Iterator[Page]:
-    for show, page in zip_longest(shown, pages):
-        if show is None or page is None:
-            raise MediaError(f"LibreOffice did not make one page of each of the deck's {len(shown)} slides")
-        if show:
-            yield page

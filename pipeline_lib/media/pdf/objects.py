@@ -1,6 +1,6 @@
 """Walks a page's objects, into its form objects, for the pieces of text and the raster pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from ctypes import addressof, c_float, c_int, c_uint
 from dataclasses import dataclass
 from typing import Any
@@ -54,8 +54,7 @@ def list_objects(page: pdfium.PdfPage, canvas: Canvas) -> Objects:
     """List what a page draws. Raises `MediaError` if a picture is too large to decode."""
     texts = {}
     rasters: list[Rect] = []
-    top = (raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page)))
-    for kind, handle, rect in _walk(top, canvas.matrix, canvas.rect):
+    for kind, handle, rect in walk(page, canvas, (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE)):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             texts[address(handle)] = TextObject(handle, rect)
         elif area(rect):
@@ -82,19 +81,27 @@ def _links(page: pdfium.PdfPage, canvas: Canvas) -> Iterator[Rect]:
             yield canvas.matrix.on_rect(rect.left, rect.bottom, rect.right, rect.top)
 
 
-def _walk(handles: Iterator[Handle], matrix: pdfium.PdfMatrix, clip: Rect) -> Iterator[tuple[int, Handle, Rect]]:
-    """Yield text and image objects. Inside a form, bounds and clip paths are in the form's own space."""
+def walk(page: pdfium.PdfPage, canvas: Canvas, kinds: Container[int]) -> Iterator[tuple[int, Handle, Rect]]:
+    """Yield the objects of some kinds in drawing order, each with its kind and its bounds on the canvas."""
+    top = (raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page)))
+    return _walk(top, canvas.matrix, canvas.rect, kinds)
+
+
+def _walk(
+    handles: Iterator[Handle], matrix: pdfium.PdfMatrix, clip: Rect, kinds: Container[int]
+) -> Iterator[tuple[int, Handle, Rect]]:
+    """Inside a form, bounds and clip paths are in the form's own space."""
     for handle in handles:
         kind = raw.FPDFPageObj_GetType(handle)
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            yield kind, handle, _bounds(handle, matrix)
-        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-            yield kind, handle, intersection(_bounds(handle, matrix), _clip(handle, matrix, clip))
-        elif kind == raw.FPDF_PAGEOBJ_FORM:
+        if kind == raw.FPDF_PAGEOBJ_FORM:
             placement = raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(handle, placement)
             inner = (raw.FPDFFormObj_GetObject(handle, index) for index in range(raw.FPDFFormObj_CountObjects(handle)))
-            yield from _walk(inner, pdfium.PdfMatrix.from_raw(placement).multiply(matrix), _clip(handle, matrix, clip))
+            inward = pdfium.PdfMatrix.from_raw(placement).multiply(matrix)
+            yield from _walk(inner, inward, _clip(handle, matrix, clip), kinds)
+        elif kind in kinds:
+            rect, cropped = _bounds(handle, matrix), kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING)
+            yield kind, handle, intersection(rect, _clip(handle, matrix, clip)) if cropped else rect
 
 
 def _bounds(handle: Handle, matrix: pdfium.PdfMatrix) -> Rect:

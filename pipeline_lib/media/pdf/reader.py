@@ -1,8 +1,9 @@
-"""Opens a PDF and takes each page through rendering, the text layer and the search for unread words."""
+"""Opens a PDF and takes each page through rendering, overlays, the text layer and the search for unread words."""
 
 import re
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,7 +18,9 @@ from pipeline_lib.media.pdf.glyphs import read_glyphs
 from pipeline_lib.media.pdf.hyphens import mend_hyphens
 from pipeline_lib.media.pdf.ink import find_ink
 from pipeline_lib.media.pdf.lines import group_lines
+from pipeline_lib.media.pdf.marks import Mark, list_marks
 from pipeline_lib.media.pdf.objects import list_objects
+from pipeline_lib.media.pdf.overlays import Draft, fuller
 from pipeline_lib.media.pdf.rects import union
 from pipeline_lib.media.pdf.spelling import is_garbled, spell
 from pipeline_lib.media.pdf.unread import find_unread
@@ -38,8 +41,12 @@ _CAUSES = {
 }
 
 
-def read_pdf(path: Path) -> Generator[Page, None, None]:
-    """Yield the pages of a PDF in order. PDFium allows one thread of a process to do so at a time."""
+def read_pdf(path: Path, shown: Sequence[bool] | None = None) -> Generator[Page, None, None]:
+    """Yield the pages of a PDF in order, and of those that build up one slide only the fullest.
+
+    `shown` tells for each slide of a converted deck whether to read it. PDFium allows one thread of a process to read
+    at a time.
+    """
     check_size(path, MAX_DOCUMENT_BYTES)
     with path.open("rb") as file:
         _check_ends(file)
@@ -47,15 +54,20 @@ def read_pdf(path: Path) -> Generator[Page, None, None]:
             count = len(document)
             hyphenated = not _SLIDE_PROGRAMS.search(document.get_metadata_value("Creator"))
         check_pages(count)
-        for first in range(0, count, PAGES_PER_OPENING):
+        if shown is not None and len(shown) != count:
+            raise MediaError(f"LibreOffice did not make one page of each of the deck's {len(shown)} slides")
+        numbers = [index + 1 for index in range(count) if shown is None or shown[index]]
+        held = None
+        for first in range(0, len(numbers), PAGES_PER_OPENING):
             with _open(file) as document:
-                for index in range(first, min(first + PAGES_PER_OPENING, count)):
-                    try:
-                        with closing(document[index]) as page:
-                            result = _read_page(page, index + 1, hyphenated=hyphenated)
-                    except pdfium.PdfiumError as error:
-                        raise MediaError(f"page {index + 1} of the PDF is damaged") from error
-                    yield result
+                for number in numbers[first : first + PAGES_PER_OPENING]:
+                    draft = _draft(document, number)
+                    kept = held and fuller(held, draft, partial(_marks, document))
+                    if held and not kept:
+                        yield _finish(held, hyphenated=hyphenated)
+                    held = kept or draft
+        if held:
+            yield _finish(held, hyphenated=hyphenated)
 
 
 def _check_ends(file: BinaryIO) -> None:
@@ -75,10 +87,29 @@ def _open(file: BinaryIO) -> pdfium.PdfDocument:
         raise MediaError(_CAUSES.get(error.err_code, "the PDF is damaged or has no pages")) from error
 
 
-def _read_page(page: pdfium.PdfPage, number: int, *, hyphenated: bool) -> Page:
-    canvas = Canvas.fit(page)
-    objects = list_objects(page, canvas)
-    ink = find_ink(page, canvas, objects.texts, read_glyphs(page, canvas))
+@contextmanager
+def _page(document: pdfium.PdfDocument, number: int) -> Iterator[pdfium.PdfPage]:
+    try:
+        with closing(document[number - 1]) as page:
+            yield page
+    except pdfium.PdfiumError as error:
+        raise MediaError(f"page {number} of the PDF is damaged") from error
+
+
+def _draft(document: pdfium.PdfDocument, number: int) -> Draft:
+    with _page(document, number) as page:
+        canvas = Canvas.fit(page)
+        objects = list_objects(page, canvas)
+        return Draft(number, canvas, objects, find_ink(page, canvas, objects.texts, read_glyphs(page, canvas)))
+
+
+def _marks(document: pdfium.PdfDocument, number: int) -> list[Mark]:
+    with _page(document, number) as page:
+        return list_marks(page, Canvas.fit(page))
+
+
+def _finish(draft: Draft, *, hyphenated: bool) -> Page:
+    canvas, objects, ink = draft.canvas, draft.objects, draft.ink
     layer, garbled, settled = [], [], list(objects.buttons)
     for glyphs in group_lines(decode_glyphs(ink.glyphs)):
         rect = union(glyph.rect for glyph in glyphs)
@@ -95,4 +126,4 @@ def _read_page(page: pdfium.PdfPage, number: int, *, hyphenated: bool) -> Page:
         unread = (WHOLE_PAGE,)
     pictures = tuple(map(canvas.box, objects.pictures))
     lines = mend_hyphens(layer, hyphenated=hyphenated)
-    return Page(number, encode(ink.picture), layer=lines, unread=unread, pictures=pictures)
+    return Page(draft.number, encode(ink.picture), layer=lines, unread=unread, pictures=pictures)

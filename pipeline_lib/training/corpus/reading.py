@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline_lib.errors import MediaError
 from pipeline_lib.formats import medium_of
 from pipeline_lib.records import Line, Page
-from pipeline_lib.stages import WordReader, read_pages
+from pipeline_lib.stages import PageReader, read_pages
 
 PageSource = Callable[[Path], Iterable[tuple[Page, tuple[Line, ...]]]]
 """Gives each page of a file with its lines: the text layer, and the OCR of what that leaves unread."""
@@ -17,9 +17,8 @@ def read_with_lines(path: Path) -> Iterator[tuple[Page, tuple[Line, ...]]]:
     medium = medium_of(path.name)
     if medium is None:
         raise MediaError(f"{path}: files of this type are not read")
-    reader = WordReader()
     try:
-        for page in read_pages(path, medium):
-            yield page, reader.read(page)
+        for reading in PageReader().read(read_pages(path, medium)):
+            yield reading.page, reading.lines
     except MediaError as error:
         raise MediaError(f"{path}: {error}") from error
