@@ -27,10 +27,10 @@ import pypdfium2 as pdfium
 from pipeline_lib.media.pdf import read_pdf
 from pipeline_lib.media.pdf.canvas import SLIDE_PIXELS
 from pipeline_lib.models.runtime import limit_threads
-from pipeline_lib.records import WHOLE_PAGE
-from pipeline_lib.stages import WordReader, find_regions
+from pipeline_lib.records import WHOLE_PAGE, Page
+from pipeline_lib.stages import PageReader
 
-READ, REGIONS, OCR = "Render, text layer and JPEG", "Regions", "OCR of pictures and drawings"
+READ, UNDERSTAND, ALL = "Render, text layer and JPEG", "Regions, with OCR of pictures and drawings", "All stages"
 
 
 def cpu_seconds() -> float:
@@ -48,19 +48,22 @@ def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
 
 def stage_times(deck: Path) -> Iterator[tuple[int, dict[str, float]]]:
     """Take a deck through all stages, and yield the number and the times of each page that has a text layer."""
-    pages, reader = read_pdf(deck), WordReader()
-    while True:
-        seconds: dict[str, float] = {}
+    pages, reader = read_pdf(deck), PageReader()
+    seconds: dict[str, float] = {}
+
+    def rendered() -> Page | None:
         with timed(seconds, READ):
-            page = next(pages, None)
-        if page is None:
+            return next(pages, None)
+
+    readings = reader.read(iter(rendered, None))
+    while True:
+        seconds.clear()
+        with timed(seconds, ALL):
+            reading = next(readings, None)
+        if reading is None:
             return
-        with timed(seconds, OCR):
-            lines = reader.read(page)
-        with timed(seconds, REGIONS):
-            find_regions(page, lines)
-        if page.layer:
-            yield page.number, seconds
+        if reading.page.layer:
+            yield reading.page.number, {READ: seconds.get(READ, 0.0), ALL: seconds[ALL]}
 
 
 def peer_seconds(deck: Path, number: int) -> float:
@@ -107,19 +110,13 @@ def report_memory(decks: Sequence[Path], lengths: Sequence[int]) -> None:
 def report_times(decks: Sequence[Path], peer_every: int) -> None:
     limit_threads(1)
     first = replace(next(read_pdf(decks[0])), layer=(), unread=(WHOLE_PAGE,))
-    find_regions(first, WordReader().read(first))
+    list(PageReader().read([first]))
     pages = [(deck, number, seconds) for deck in decks for number, seconds in stage_times(deck)]
-    mean = {stage: fmean(seconds[stage] for *_, seconds in pages) for stage in (READ, REGIONS, OCR)}
-    rows = {
-        READ: mean[READ],
-        REGIONS: mean[REGIONS],
-        "Both": mean[READ] + mean[REGIONS],
-        OCR: mean[OCR],
-        "All stages": sum(mean.values()),
-    }
+    mean = {stage: fmean(seconds[stage] for *_, seconds in pages) for stage in (READ, ALL)}
+    rows = {READ: mean[READ], UNDERSTAND: mean[ALL] - mean[READ], ALL: mean[ALL]}
     if shutil.which("tesseract"):
         sample = pages[::peer_every]
-        rows[f"All stages, on a sample of {len(sample)}"] = fmean(sum(seconds.values()) for *_, seconds in sample)
+        rows[f"All stages, on a sample of {len(sample)}"] = fmean(seconds[ALL] for *_, seconds in sample)
         rows["Rendering plus Tesseract, on that sample"] = fmean(peer_seconds(*page[:2]) for page in sample)
     else:
         print("Tesseract is not installed, so the peer is left out.", file=sys.stderr)

@@ -1,7 +1,7 @@
 """### Build a new generation beside the live one
 
 Trigger this after a new model or an upgrade of Courselens, or to move to another search server. It also starts on an
-event of the asset `courselens_models`, whose extra names the model: `{"words": "s3://models/ocr-2"}`.
+event of the asset `courselens_models`, whose extra names the model: `{"model": "s3://models/campus-2"}`.
 
 | Task | What it does |
 |---|---|
@@ -26,10 +26,10 @@ with DAG(
     doc_md=__doc__,
     schedule=[MODELS],
     params={
-        "words": Param(
+        "model": Param(
             None,
             type=["null", "string"],
-            description="The OCR model: s3://bucket/prefix, a folder on the workers, or bundled. Empty: the live one",
+            description="A listed model, bundled, s3://bucket/prefix or a folder on the workers. Empty: the live one",
         ),
         "tolerance": Param(
             TOLERANCE, type="number", minimum=0, maximum=1, description="The share that a check allows to be lost"

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from courselens.cli import output, upkeep
+from courselens.cli import modelling, output, upkeep
 from courselens.cli.options import (
     FAILED,
     INTERRUPTED,
@@ -18,7 +18,7 @@ from courselens.cli.options import (
 from courselens.errors import CourselensError, UsageError
 
 
-@click.group(commands=upkeep.COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=(*upkeep.COMMANDS, *modelling.COMMANDS), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="courselens")
 def app() -> None:
     """Search courseware and lecture recordings by region, page and second."""
@@ -41,16 +41,17 @@ def demo() -> None:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @json_option
 @click.option("--draw", metavar="DIR", help="Write each page here with its regions outlined.")
+@click.option("--label-maps", is_flag=True, help="With --draw, also write the kind of each cell of each page.")
 @workers_option
 @no_speech_option
-def analyze(files: tuple[str, ...], as_json: bool, draw: str | None, workers: int | None) -> None:
+def analyze(files: tuple[str, ...], as_json: bool, draw: str | None, label_maps: bool, workers: int | None) -> None:
     """Print the pages and regions of some files. No library is needed."""
     from courselens.cli.progress import progress_display
     from courselens.jobs.analyze import analyze_each
 
     failed = False
     with progress_display() as watcher:
-        for analysis in analyze_each(files, draw=draw, workers=workers, progress=watcher):
+        for analysis in analyze_each(files, draw=draw, label_maps=label_maps, workers=workers, progress=watcher):
             watcher.clear()
             (output.show_json if as_json else output.show_analysis)(analysis)
             if analysis.error is not None:
@@ -124,6 +125,7 @@ def main() -> None:
     """Run the command that the process was started with, and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a word still shows the hit
+    output.note_logs()
     try:
         app(prog_name="courselens", standalone_mode=False)
     except click.ClickException as error:

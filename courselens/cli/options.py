@@ -11,6 +11,12 @@ library_option = click.option(
 workers_option = click.option(
     "--workers", type=int, metavar="N", help="Cores to use.  [default: all that memory allows]"
 )
+queries_option = click.option(
+    "--queries", metavar="FILE", help='Lines of {"query": ..., "source": ...} that must be found.'
+)
+tolerance_option = click.option(
+    "--tolerance", type=float, metavar="SHARE", help="How much the checks let be lost.  [default: 0.2]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 no_speech_option = click.option(
     "--no-speech",

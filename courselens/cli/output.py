@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import shlex
 import sys
 from collections import Counter
@@ -34,6 +35,18 @@ def plain(text: str) -> str:
 
 def note(message: str) -> None:
     print(plain(message), file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def note_logs() -> None:
+    """Show what the jobs log as they go. Other libraries' logs, which may quote requests, stay out."""
+    for package in ("courselens", "pipeline_lib"):
+        logging.getLogger(package).addHandler(_Notes())
+        logging.getLogger(package).setLevel(logging.INFO)
 
 
 def note_failures(failed: Iterable[Failure]) -> None:
@@ -85,7 +98,7 @@ def show_hits(hits: Sequence[Hit], query: str) -> None:
 
 
 def show_status(status: Status) -> None:
-    show(f"Library {status.library}, format {status.format}, updated {_minute(status.updated)}")
+    show(f"Library {status.library}, format {status.format}, updated {minute(status.updated)}")
     for source in status.sources:
         show(f"Source  {source}")
     rows = [(c.files, c.pages, c.regions, c.cues, f"{c.name}, {c.term}" if c.term else c.name) for c in status.courses]
@@ -96,14 +109,14 @@ def show_status(status: Status) -> None:
     show("")
     for each in status.generations:
         stages = " ".join(f"{stage}-{version}" for stage, version in each.stages.items())
-        state = f"kept, last live {_minute(each.retired)}" if each.retired else each.state
+        state = f"kept, last live {minute(each.retired)}" if each.retired else each.state
         size = counted(each.contents, "file")
         show(f"Generation {each.number} ({state}): {size}, {each.engine or 'no index'}, {stages}")
     if status.outdated:
         show(f"A reindex is due: {counted(status.outdated, 'file')} read by other versions or models")
     for erasure in status.erasures:
         state = "" if erasure.finished else "; its bytes are not yet deleted, so run `courselens erase` again"
-        show(f"Erased {_minute(erasure.when)}: {erasure.source}{state}")
+        show(f"Erased {minute(erasure.when)}: {erasure.source}{state}")
     show("")
     show(f"{status.waiting} waiting, {status.withheld} withheld, {len(status.failed)} failed")
     for failure in status.failed:
@@ -139,14 +152,14 @@ def _box(box: Box) -> str:
     return f"[{', '.join(f'{edge:.2f}' for edge in box)}]"
 
 
-def _minute(timestamp: str) -> str:
+def minute(timestamp: str) -> str:
     return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M} UTC"
 
 
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
-    hour, minute = divmod(minutes, 60)
-    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{second:02}" if hours else f"{minutes}:{second:02}"
 
 
 def counted(number: int, noun: str) -> str:

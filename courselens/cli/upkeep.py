@@ -1,57 +1,54 @@
 """The commands that look after a library: its generations, its erasures and its health."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
 from courselens.cli import upkeep_output as text
-from courselens.cli.options import FAILED, json_option, library_option, workers_option
+from courselens.cli.options import FAILED, json_option, library_option, queries_option, tolerance_option, workers_option
 from courselens.cli.output import note_failures, show_json
 
+if TYPE_CHECKING:
+    from courselens.jobs.reindex import ReindexReport
 
-def _models(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    pairs = [each.partition("=")[::2] for each in given]
-    if not all(stage and place for stage, place in pairs):
-        raise click.BadParameter("write it as words=FOLDER or words=bundled")
-    return dict(pairs)
+
+def run_reindex(
+    job: Callable[..., "ReindexReport"], queries: str | None, tolerance: float | None, as_json: bool
+) -> None:
+    """Run a job that ends in a reindex with the flags of its checks, show its report, and exit."""
+    from courselens.cli.progress import progress_display
+    from courselens.jobs.checks import TOLERANCE, read_queries
+
+    known = read_queries(queries) if queries else ()
+    with progress_display() as watcher:
+        report = job(queries=known, tolerance=TOLERANCE if tolerance is None else tolerance, progress=watcher)
+    (show_json if as_json else text.show_reindex)(report)
+    note_failures(report.failed)
+    sys.exit(FAILED if report.failed or not report.live else 0)
 
 
 @click.command()
 @library_option
-@click.option(
-    "--model",
-    "models",
-    multiple=True,
-    callback=_models,
-    metavar="words=FOLDER",
-    help="Read with the detector.onnx or recogniser.onnx of a folder or an s3:// prefix. words=bundled goes back.",
-)
-@click.option("--queries", metavar="FILE", help='Lines of {"query": ..., "source": ...} that must be found.')
-@click.option("--tolerance", type=float, metavar="SHARE", help="How much the checks let be lost.  [default: 0.2]")
+@click.option("--model", metavar="NAME|FOLDER", help="A listed model, or a folder to add.  [default: the live one]")
+@queries_option
+@tolerance_option
 @workers_option
 @json_option
 def reindex(
     library: str | None,
-    models: dict[str, str],
+    model: str | None,
     queries: str | None,
     tolerance: float | None,
     workers: int | None,
     as_json: bool,
 ) -> None:
     """Build a new generation, check it, and make it live. Searches and ingests go on meanwhile."""
-    from courselens.cli.progress import progress_display
-    from courselens.jobs.checks import TOLERANCE, read_queries
     from courselens.jobs.reindex import reindex
 
-    known = read_queries(queries) if queries else ()
-    share = TOLERANCE if tolerance is None else tolerance
-    with progress_display() as watcher:
-        report = reindex(
-            library=library, models=models, queries=known, tolerance=share, workers=workers, progress=watcher
-        )
-    (show_json if as_json else text.show_reindex)(report)
-    note_failures(report.failed)
-    sys.exit(FAILED if report.failed or not report.live else 0)
+    run_reindex(partial(reindex, library=library, model=model, workers=workers), queries, tolerance, as_json)
 
 
 @click.command()

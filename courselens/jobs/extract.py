@@ -12,7 +12,7 @@ from typing import TypeVar
 from courselens.errors import DamageError
 from courselens.library.catalogue import Holding
 from courselens.library.manifest import Models
-from courselens.library.models import ocr_models
+from courselens.library.models import model_files
 from courselens.library.results import Result, Summary, content_key
 from courselens.library.store import Store
 from courselens.settings import Settings
@@ -21,8 +21,8 @@ from courselens.sources.source import Source, SourceFile
 from courselens.workers.link import Link
 from pipeline_lib.formats import Medium
 
-PAGES_DONE, WORDS_DONE = 0.3, 0.75
-"""About how much of a file's work is done after each of these stages."""
+PAGES_DONE = 0.3
+"""About how much of a file's work is done once its pages are stored."""
 TYPICAL_PAGES = 30
 """Stands in for the number of pages while that is not known."""
 
@@ -98,21 +98,22 @@ class Extract:
         return tables.pack_pages(result, reporting(read_pages(path, self.medium), link, 0.0, PAGES_DONE))
 
     def _read_pages(self, result: Result, link: Link) -> None:
+        """Make the words and the regions in one pass. Words that are stored already are not recognised again."""
+        if (worded := result.has("words")) and result.has("regions"):
+            return
         from courselens.library import tables
         from pipeline_lib.models.runtime import limit_threads
-        from pipeline_lib.stages import WordReader, find_regions
+        from pipeline_lib.stages import PageReader
 
         limit_threads(link.threads)
-        count = len(tables.load_times(result))
-        if not result.has("words"):
-            reader = WordReader(ocr_models(self.store, self.settings.cache, self.models.get("words")))
-            pages = reporting(tables.load_pages(result), link, PAGES_DONE, WORDS_DONE, count)
-            self.store.put(result.table("words"), tables.pack_words((page.number, reader.read(page)) for page in pages))
-        if not result.has("regions"):
-            pages = reporting(tables.load_pages(result), link, WORDS_DONE, 1.0, count)
-            worded = zip(pages, tables.load_words(result), strict=True)
-            regions = tables.pack_regions((page.number, find_regions(page, lines)) for page, lines in worded)
-            self.store.put(result.table("regions"), regions)
+        numbers = [number for number, _, _ in tables.load_times(result)]
+        reader = PageReader(model_files(self.store, self.settings.cache, self.models))
+        readings = reader.read(tables.load_pages(result), tables.load_words(result) if worded else None)
+        passed = reporting(readings, link, PAGES_DONE, 1.0, len(numbers))
+        words = tables.pack_words((reading.page.number, reading.lines) for reading in passed)
+        if not worded:
+            self.store.put(result.table("words"), words)
+        self.store.put(result.table("regions"), tables.pack_regions(zip(numbers, reader.settled(), strict=True)))
 
 
 def content_of(path: Path, medium: Medium) -> str:

@@ -13,13 +13,16 @@ from courselens.errors import UsageError
 from courselens.jobs.checks import TOLERANCE, Check, KnownQuery, run_checks
 from courselens.jobs.extraction import Extraction
 from courselens.jobs.failures import Failure
+from courselens.jobs.model_choice import as_name
 from courselens.jobs.options import in_force
-from courselens.jobs.weights import read_weights, store_weights
+from courselens.jobs.weights import read_folder, try_model
 from courselens.jobs.work import draft_of, work
 from courselens.library.catalogue import Setback
 from courselens.library.manifest import Generation, timestamp
+from courselens.library.models import model_files
 from courselens.library.publish import Change, publish
 from courselens.library.recipes import recipes_for, stage_versions
+from courselens.library.registry import models_named, register
 from courselens.library.results import medium_in
 from courselens.library.snapshot import Library, Snapshot
 from courselens.progress import Watcher, expected_seconds
@@ -66,34 +69,37 @@ class ReindexReport:
 def reindex(
     *,
     library: Location | None = None,
-    models: Mapping[str, Location] | None = None,
+    model: Location | None = None,
     queries: Sequence[KnownQuery] = (),
     tolerance: float = TOLERANCE,
     workers: int | None = None,
     progress: Watcher | None = None,
     settings: Settings | None = None,
 ) -> ReindexReport:
-    """Redo what this program and `models` would make otherwise, index everything anew, and swap if the checks pass.
+    """Redo what this program and `model` would make otherwise, index everything anew, and swap if the checks pass.
 
-    `models` gives, by stage, a folder or an S3 prefix, or ``"bundled"``. Other stages keep their live models.
+    `model` is a version's name, or a folder or an S3 prefix that is first added as one. By default it is the live one.
     """
     _check_tolerance(tolerance)
     settings = in_force(settings, library, workers)
-    run, extractions = begin(models=models, settings=settings)
+    run, extractions = begin(model=model, settings=settings)
     work(extractions, progress=progress, settings=settings)
     return finish(run, queries=queries, tolerance=tolerance, progress=progress, settings=settings)
 
 
-def begin(
-    *, models: Mapping[str, Location] | None = None, settings: Settings | None = None
-) -> tuple[Reindex, list[Extraction]]:
+def begin(*, model: Location | None = None, settings: Settings | None = None) -> tuple[Reindex, list[Extraction]]:
     """Open a draft, or resume one of the same models and engine. Any other is given up. Return what is to be redone."""
     library = Library(in_force(settings))
-    weights = read_weights(library, library.snapshot().manifest.live.models, models or {})
+    seen, name, offer = library.snapshot().manifest, None, None
+    if model is not None and (name := as_name(model, seen)):
+        try_model(model_files(library.store, library.settings.cache, models_named(seen, name)), name)
+    elif model is not None:
+        offer = read_folder(model, library.settings)
 
     def edit(change: Change) -> int:
+        chosen = register(offer, None, change).name if offer else name
         manifest, draft = change.manifest, change.manifest.draft
-        wanted = store_weights(library.store, manifest.live.models, weights)
+        wanted = models_named(manifest, chosen) if chosen else manifest.live.models
         other_engine = draft and draft.text and bool(draft.text.name) != bool(library.settings.search_url)
         if not draft or other_engine or draft.stages != stage_versions(wanted):
             draft = Generation(manifest.last_number + 1, timestamp(), stage_versions(wanted), wanted)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from courselens.library.inspection import MISSING
-from courselens.library.manifest import Generation, Manifest, Parts
+from courselens.library.manifest import Generation, Manifest, Parts, model_keys
 from courselens.library.publish import Change, publish
 from courselens.library.results import Result
 from courselens.library.snapshot import Library
@@ -47,13 +47,15 @@ def without(manifest: Manifest, damage: Damage) -> Manifest:
         return replace(generation, holdings=holdings, text=text)
 
     def usable(generation: Generation) -> bool:
-        return all(key not in damage.objects for files in generation.models.values() for key in files.values())
+        return model_keys(generation.models).isdisjoint(damage.objects)
 
+    lost = damage.objects.keys() - model_keys(manifest.live.models)  # the live model's files are asked for again
     sources = manifest.sources.items()
     return replace(
         manifest,
         generations=tuple(mended(each) for each in manifest.generations if each is manifest.live or usable(each)),
         draft=mended(manifest.draft) if manifest.draft and usable(manifest.draft) else None,
+        versions=tuple(each for each in manifest.versions if lost.isdisjoint(model_keys(each.models))),
         sources={n: replace(t, entries=sound(t.entries), course_files=sound(t.course_files)) for n, t in sources},
         setbacks=sound(manifest.setbacks),
         traces=sound(manifest.traces),

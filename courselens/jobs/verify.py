@@ -11,7 +11,7 @@ from courselens.jobs.locating import full_path
 from courselens.jobs.options import in_force
 from courselens.jobs.repair import Damage, mend, without
 from courselens.library.inspection import MISSING, inspect_hashed, inspect_results
-from courselens.library.manifest import Generation, Manifest
+from courselens.library.manifest import Generation, Manifest, model_keys
 from courselens.library.snapshot import Library, Snapshot
 from courselens.settings import Location, Settings
 
@@ -111,11 +111,11 @@ def _index_fault(snapshot: Snapshot, generation: Generation, faults: dict[str, s
 
 def _first_aid(library: Library, manifest: Manifest, damage: Damage) -> Iterator[str]:
     """Advise a repair, and then the one thing that it cannot make again: the live generation's models."""
-    models = {key: stage for stage, files in manifest.live.models.items() for key in files.values()}
+    models = model_keys(manifest.live.models)
     if damage.indices or any(key not in models or fault != MISSING for key, fault in damage.objects.items()):
         yield _command(library, "verify", "--repair")
-    for stage in sorted({stage for key, stage in models.items() if key in damage.objects}):
-        yield _command(library, "reindex", "--model", f"{stage}=FOLDER")
+    if not models.isdisjoint(damage.objects):
+        yield _command(library, "models", "add", "FOLDER")
 
 
 def _command(library: Library, *words: str) -> str:

@@ -1,13 +1,13 @@
 """A stored result as documents for the text index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from courselens.library import tables
 from courselens.library.catalogue import Holding
 from courselens.library.results import Result
 from courselens.library.store import Store
 from index.records import Document, Passage
-from pipeline_lib.records import Kind
+from pipeline_lib.records import Kind, Region
 
 STRETCH_SECONDS = 30.0
 """Cues are a few words long. About this much speech is one thought, and has as many words as a slide."""
@@ -27,12 +27,17 @@ def documents(store: Store, holding: Holding) -> Iterator[Document]:
 def _pages(result: Result) -> Iterator[Document]:
     for (page, start, end), regions in zip(tables.load_times(result), tables.load_regions(result), strict=True):
         passages = tuple(
-            Passage(number, region.kind.value, region.text, region.salience, region.box, start, end)
+            Passage(number, region.kind.value, text, region.salience, region.box, start, end)
             for number, region in enumerate(regions, 1)
-            if region.text and region.kind is not Kind.PRESENTER
+            if (text := _captioned(region, regions)) and region.kind is not Kind.PRESENTER
         )
         if passages:
             yield Document(result.content, page, passages)
+
+
+def _captioned(region: Region, regions: Sequence[Region]) -> str:
+    """A figure, a table or a listing is found by its caption's words as well as by its own."""
+    return region.text if region.caption is None else f"{regions[region.caption].text}\n{region.text}".strip()
 
 
 def _speech(result: Result) -> Iterator[Document]:

@@ -51,6 +51,18 @@ class Generation:
 
 
 @dataclass(frozen=True, slots=True)
+class ModelVersion:
+    """A model that the library keeps under a name, whether or not a generation has it."""
+
+    name: str
+    added: str
+    origin: str
+    """Where it comes from, and what it was scored on."""
+    models: Models
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
 class SourceTables:
     """One source's tables of `Entry` and `CourseFile`."""
 
@@ -91,6 +103,7 @@ class Manifest:
     """The draft's table of `Setback`."""
     last_number: int = 1
     """A generation's number is never given again, even after it has been pruned."""
+    versions: tuple[ModelVersion, ...] = ()
     erasures: tuple[Erasure, ...] = ()
     traces: Parts = ()
     unused: Parts = ()
@@ -114,7 +127,13 @@ class Manifest:
         for generation in self.every_generation:
             yield from generation.holdings
             yield from generation.text.files.values() if generation.text else ()
-            yield from (key for files in generation.models.values() for key in files.values())
+            yield from model_keys(generation.models)
+        for version in self.versions:
+            yield from model_keys(version.models)
+
+
+def model_keys(models: Models) -> set[str]:
+    return {key for files in models.values() for key in files.values()}
 
 
 def read_manifest(store: Store) -> tuple[Manifest, str] | None:
@@ -131,6 +150,7 @@ def read_manifest(store: Store) -> tuple[Manifest, str] | None:
         fields["sources"] = {name: SourceTables(**tables) for name, tables in fields["sources"].items()}
         fields["generations"] = tuple(map(_generation, fields["generations"]))
         fields["draft"] = fields["draft"] and _generation(fields["draft"])
+        fields["versions"] = tuple(ModelVersion(**row) for row in fields["versions"])
         fields["erasures"] = tuple(Erasure(**row) for row in fields["erasures"])
         fields["sweeps"] = tuple(Sweep(**row) for row in fields["sweeps"])
         return Manifest(**fields), found[1]

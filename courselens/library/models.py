@@ -2,30 +2,52 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
 from courselens.errors import LibraryError
-from courselens.library.store import Store, get_by_hash
+from courselens.library.manifest import Models
+from courselens.library.store import Store, get_by_hash, put_by_hash
+from pipeline_lib.models.files import BUNDLED, DETECTOR, RECOGNISER, REGIONS, ModelFiles
 
-if TYPE_CHECKING:
-    from pipeline_lib.models.ocr import OcrModels
+STAGE_FILES = {"words": (DETECTOR, RECOGNISER), "regions": (REGIONS,)}
+"""A stage has all of its files from the library, or all from the program."""
 
-DETECTOR, RECOGNISER = "detector.onnx", "recogniser.onnx"
-
-
-def ocr_models(store: Store, cache: Path, files: Mapping[str, str] | None) -> "OcrModels":
-    """Return the words stage's networks as local files: those that a generation names, or else the bundled ones."""
-    from pipeline_lib.models.ocr import BUNDLED, OcrModels
-
-    if not files:
-        return BUNDLED
-    return OcrModels(_local_copy(store, cache, files[DETECTOR]), _local_copy(store, cache, files[RECOGNISER]))
+Weights = dict[str, bytes]
+"""The files of some whole stages, by name."""
 
 
-def _local_copy(store: Store, cache: Path, key: str) -> Path:
-    copy = cache / "courselens-models" / f"{PurePosixPath(key).name}.onnx"
+def by_name(files: ModelFiles) -> dict[str, Path]:
+    return {DETECTOR: files.detector, RECOGNISER: files.recogniser, REGIONS: files.regions}
+
+
+def with_bundled(own: dict[str, Path]) -> ModelFiles:
+    """Return a model of some files, given by name, and of the bundled ones for the rest."""
+    paths = by_name(BUNDLED) | own
+    return ModelFiles(paths[DETECTOR], paths[RECOGNISER], paths[REGIONS])
+
+
+def own_weights(files: ModelFiles) -> Weights:
+    """Read those of a model's files that do not come with the program."""
+    return {name: path.read_bytes() for name, path in by_name(files).items() if path != by_name(BUNDLED)[name]}
+
+
+def model_files(store: Store, cache: Path, models: Models) -> ModelFiles:
+    """Return the models that a generation or a version names as local files."""
+    keys = {name: key for files in models.values() for name, key in files.items()}
+    return with_bundled({name: _local_copy(store, cache, key, Path(name).suffix) for name, key in keys.items()})
+
+
+def store_weights(store: Store, weights: Weights) -> Models:
+    """Store files, which stay only if a manifest comes to name them, and return their keys."""
+    return {
+        stage: {name: put_by_hash(store, "models", weights[name]) for name in names}
+        for stage, names in STAGE_FILES.items()
+        if weights.keys() & names
+    }
+
+
+def _local_copy(store: Store, cache: Path, key: str, suffix: str) -> Path:
+    copy = cache / "courselens-models" / f"{PurePosixPath(key).name}{suffix}"
     try:
         if not copy.exists():
             data = get_by_hash(store, key)

@@ -1,6 +1,6 @@
 """Recipes: the chain of stages that makes a result, each with its code's version and its model.
 
-A step is ``words-1.ppocr6s`` with the bundled model, and ``words-1@HASH`` with a model that the library holds.
+A step is ``words-1.NAME`` with the bundled model, and ``words-1@HASH`` with a model that the library holds.
 """
 
 import hashlib
@@ -18,12 +18,13 @@ HASH_DIGITS = 16
 def stage_versions(models: Models) -> dict[str, str]:
     """Return the version of each stage of this program, when it runs with some models."""
     code = {"pages": versions.PAGES, "words": versions.WORDS, "regions": versions.REGIONS, "cues": versions.CUES}
-    bundled = {"words": f"{versions.WORDS}.{versions.OCR_MODEL}"}
+    names = {"words": versions.WORDS_MODEL, "regions": versions.REGIONS_MODEL}
+    bundled = {stage: f"{code[stage]}.{name}" for stage, name in names.items()}
     return code | bundled | {stage: f"{code[stage]}@{_digest(files)}" for stage, files in models.items()}
 
 
 def recipes_for(models: Models) -> dict[str, str]:
-    """Return this program's recipe for each medium, such as ``pages-1/words-1.ppocr6s/regions-2``."""
+    """Return this program's recipe for each medium, such as ``pages-1/words-1.NAME/regions-2@HASH``."""
     current = stage_versions(models)
     return {medium: "/".join(f"{stage}-{current[stage]}" for stage in _chain(medium)) for medium in Medium}
 

@@ -1,7 +1,7 @@
 """The stages' records as Parquet, a row to a page or a cue. Rows pass in small batches, so memory stays flat."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice
 from typing import Any
@@ -19,7 +19,10 @@ BATCH_ROWS = 128
 _Row = dict[str, Any]
 _BOX = pa.list_(pa.float64())
 _LINES = pa.list_(pa.struct({"box": _BOX, "text": pa.string(), "confidence": pa.float64(), "face": pa.string()}))
-_REGIONS = pa.list_(pa.struct({"kind": pa.string(), "box": _BOX, "text": pa.string(), "salience": pa.float64()}))
+_RATINGS = {"salience": pa.float64(), "confidence": pa.float64()}
+_REGIONS = pa.list_(
+    pa.struct({"kind": pa.string(), "box": _BOX, "text": pa.string(), **_RATINGS, "caption": pa.int32()})
+)
 _TIMES = {"start": pa.float64(), "end": pa.float64()}
 _AREAS = ("unread", "pictures", "moving")
 _SCHEMAS = {
@@ -57,8 +60,11 @@ def pack_cues(cues: Iterable[Cue]) -> bytes:
     return _pack("cues", map(asdict, cues))
 
 
-def load_pages(result: Result) -> Iterator[Page]:
-    for row in _rows(result, "pages"):
+def load_pages(result: Result, places: Container[int] | None = None) -> Iterator[Page]:
+    """Yield all pages, or those at some places among them, counting from 0."""
+    for place, row in enumerate(_rows(result, "pages")):
+        if places is not None and place not in places:
+            continue
         jpeg = result.read(result.picture(row["image"]), row["image"])
         areas = {area: tuple(map(tuple, row[area])) for area in _AREAS}
         yield Page(row["page"], jpeg, row["start"], row["end"], _lines(row["layer"]), **areas)
@@ -80,7 +86,7 @@ def load_words(result: Result) -> Iterator[tuple[Line, ...]]:
 
 def load_regions(result: Result) -> Iterator[tuple[Region, ...]]:
     for row in _rows(result, "regions"):
-        yield tuple(Region(Kind(r["kind"]), tuple(r["box"]), r["text"], r["salience"]) for r in row["regions"])
+        yield tuple(Region(**r | {"kind": Kind(r["kind"]), "box": tuple(r["box"])}) for r in row["regions"])
 
 
 def load_cues(result: Result) -> Iterator[Cue]:

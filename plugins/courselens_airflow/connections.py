@@ -18,6 +18,7 @@ from courselens.settings import SEARCH_CLIENTS, Settings, load_settings
 
 SOURCE, LIBRARY, SEARCH = "courselens_source", "courselens_library", "courselens_search"
 """The first two name both a connection and a variable."""
+EVALUATION_LABELS, TRAINING_LABELS = "courselens_evaluation_labels", "courselens_training_labels"
 MOST_HOURS = 24 * 366
 """Anything above a year is a slip, such as seconds in place of hours."""
 
@@ -57,6 +58,15 @@ def read_sources() -> list[str]:
     except ValueError as error:
         raise UsageError(f"the Airflow variable {SOURCE} is not a JSON list: {error}") from error
     return [_location(SOURCE, location) for location in locations or [""]]
+
+
+def read_evaluation_labels() -> str:
+    return _location(EVALUATION_LABELS, Variable.get(EVALUATION_LABELS, default=""))
+
+
+def read_training_labels() -> str | None:
+    written = Variable.get(TRAINING_LABELS, default="").strip()
+    return _location(TRAINING_LABELS, written) if written else None
 
 
 def read_budget_hours() -> float:

@@ -16,8 +16,8 @@ from courselens_airflow.operators import ERROR, CourselensOperator, map_limit, p
 from courselens_airflow.wiring import SLOTS
 
 MODELS = Asset("courselens_models")
-"""An event's extra gives new models by stage, such as ``{"words": "s3://models/ocr-2"}``."""
-MODEL_STAGES = ("words",)
+"""An event's extra names a listed model or a folder, such as ``{"model": "s3://models/campus-2"}``."""
+MODEL = "model"
 QUERIES = "courselens_queries"
 BEGIN, EXTRACT = "begin", "extract"
 DRAFT = "draft"
@@ -25,11 +25,11 @@ DRAFT = "draft"
 
 
 class BeginReindex(CourselensOperator):
-    """Try the new models, open or resume a draft, and return the keys of the batches that it needs."""
+    """Try the new model, open or resume a draft, and return the keys of the batches that it needs."""
 
     def run_job(self, settings: Settings, context: Context) -> list[str]:
         _known_queries()  # a slip in them should not show only after hours of work
-        run, extractions = reindex.begin(models=_models(context), settings=settings)
+        run, extractions = reindex.begin(model=_model(context), settings=settings)
         batches = plan_batches(extractions, slots=SLOTS, limit=map_limit(), settings=settings)
         self.log.info("Generation %d needs %d files redone", run.generation, len(extractions))
         context["ti"].xcom_push(DRAFT, {"run": run.to_json(), "batches": len(batches)})
@@ -65,11 +65,11 @@ class Rollback(CourselensOperator):
         return {"live": report.generation, "previous": report.previous, "to_redo": report.to_redo}
 
 
-def _models(context: Context) -> dict[str, str]:
-    """Take the models of the asset's events, the latest last, and then those of the run's parameters."""
+def _model(context: Context) -> str | None:
+    """Take the model of the run's parameters, or else that of the latest of the asset's events to name one."""
     events = sorted(context["triggering_asset_events"].get(MODELS, ()), key=lambda event: event.timestamp)
     given = [*(event.extra or {} for event in events), context["params"]]
-    return {stage: str(each[stage]) for each in given for stage in MODEL_STAGES if each.get(stage)}
+    return next((str(each[MODEL]) for each in reversed(given) if each.get(MODEL)), None)
 
 
 def _known_queries() -> list[KnownQuery]:

@@ -24,6 +24,8 @@ def _schedule(name: str, default: str) -> str | None:
 NIGHTLY_SCHEDULE = _schedule("SCHEDULE", "0 1 * * *")
 MAINTENANCE_SCHEDULE = _schedule("MAINTENANCE_SCHEDULE", "0 9 * * *")
 """After the night's budget has run out, and when somebody is there to read of a missed night."""
+ENRICHMENT_SCHEDULE = _schedule("ENRICHMENT_SCHEDULE", "none")
+"""It needs labelled pages, so it runs only for a team that asks."""
 
 SLOTS = max(int(_variable("SLOTS") or Settings().workers), 1)
 """How many batches are expected to run at once."""
@@ -47,7 +49,7 @@ NOTIFYING: dict[str, Any] = {"on_failure_callback": notify_failure}
 """For the tasks whose failure somebody must hear of."""
 
 EXTRACTION: dict[str, Any] = {name: value for name in ("pool", "queue") if (value := _variable(name.upper()))}
-"""Where batches run."""
+"""Where batches and training run."""
 if "pool" not in EXTRACTION:
     # Airflow's default pool would start more batches than one machine has the memory for.
     EXTRACTION["max_active_tis_per_dag"] = SLOTS

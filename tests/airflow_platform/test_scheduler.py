@@ -15,15 +15,16 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
-from courselens import ingest, search, status
+from courselens import ingest, list_models, search, status
 from courselens.jobs.nightly_report import last_night
 from courselens.services.access import S3Access
 from courselens.settings import Settings
 from infra.wiring import DAGS, MAINTENANCE, NIGHTLY, REINDEX, ROLLBACK, Wiring
-from pipeline_lib.models.ocr import BUNDLED
 from tests.airflow_platform.listening import Mail, Webhook, listening
-from tests.application.making import captions, deck
+from tests.application.labelling import yolo
+from tests.application.making import captions, deck, misreading
 
+ENRICHMENT = "courselens_enrichment"
 HOSTILE = "zoology/<img src=x onerror=alert(1)> {{ 6 * 7 }} <!channel>.pdf"
 HOOK_PATH = "hooks/" + uuid.uuid4().hex
 
@@ -143,10 +144,10 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     assert before.generations[0].engine != "tantivy"
 
     minio.client().create_bucket(Bucket=(models := f"models-{uuid.uuid4().hex}"))
-    campus.put("ocr-2/recogniser.onnx", BUNDLED.recogniser.read_bytes(), models)
+    campus.put("ocr-2/recogniser.onnx", (misreading(campus.folder, "yz") / "recogniser.onnx").read_bytes(), models)
     client.set_variable("courselens_queries", json.dumps([{"query": "variance", "source": "statistics/week 1.pdf"}]))
     (asset,) = client.request("GET", "/api/v2/assets?name_pattern=courselens_models")["assets"]
-    event = {"asset_id": asset["id"], "extra": {"words": f"s3://{models}/ocr-2"}}
+    event = {"asset_id": asset["id"], "extra": {"model": f"s3://{models}/ocr-2"}}
     client.request("POST", "/api/v2/assets/events", event)
     reindex = client.wait(REINDEX, eventually(lambda: client.runs(REINDEX, "asset_triggered"))[0])
     client.set_variable("courselens_queries", "[]")
@@ -165,6 +166,33 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     assert states(maintenance) == dict.fromkeys(("last_night", "prune", "verify"), "success")
     for run in (night, reindex, rollback, maintenance):
         assert minio.secret_key not in told(airflow, run)
+
+
+def test_an_enrichment_lists_its_model_and_asks_for_the_reindex_only_if_that_is_better(campus, airflow, require):
+    require("torch")
+    client, labels = airflow.client, yolo(campus.folder / "labels", ["fixed"], pages=10)
+    for path in filter(Path.is_file, labels.rglob("*")):
+        campus.put(f"fixed/{path.relative_to(labels)}", path.read_bytes())
+    client.set_variable("courselens_evaluation_labels", f"s3://{campus.wiring.media_bucket}/fixed")
+    ingest(deck(campus.folder / "zoology/deck.pdf", "Walrus anatomy"), settings=campus.settings)
+    client.unpause(ENRICHMENT)
+    earlier = set(client.runs(REINDEX, "asset_triggered"))
+
+    run = client.run(ENRICHMENT, {"steps": 1, "margin": 1})
+    assert (run.state, states(run)["request_reindex"]) == ("success", "skipped"), airflow.task_logs(run)
+    assert "must gain more than 1" in airflow.task_logs(run)
+    assert [model.live for model in list_models(settings=campus.settings)] == [True, False]
+    assert set(client.runs(REINDEX, "asset_triggered")) == earlier
+
+    run = client.run(ENRICHMENT, {"steps": 1, "margin": -1, "most_loss": 1})
+    assert set(states(run).values()) == {"success"}, airflow.task_logs(run)
+    (started,) = eventually(lambda: set(client.runs(REINDEX, "asset_triggered")) - earlier)
+    reindex = client.wait(REINDEX, started)
+    assert reindex.state == "success", airflow.task_logs(reindex)
+    (live,) = (model for model in list_models(settings=campus.settings) if model.live)
+    assert live.name.startswith("enriched-") and live.own == ("regions",)
+    assert campus.found("walrus") == ["deck.pdf"]
+    assert campus.wiring.minio.secret_key not in told(airflow, run)
 
 
 def test_a_bad_file_fails_one_night_and_its_name_is_only_ever_text(campus, airflow, listeners):

@@ -10,6 +10,8 @@ from courselens.services.access import S3Access
 from infra.wiring import DAGS, NIGHTLY, REINDEX
 from tests.airflow_platform import probing
 
+ENRICHMENT = "courselens_enrichment"
+
 
 @pytest.fixture(scope="module")
 def process(require, tmp_path_factory):
@@ -109,7 +111,7 @@ def test_the_budget_is_a_number_of_hours(read):
             read("read_budget_hours", {"budget_hours": written})
 
 
-@pytest.mark.parametrize("dag_id", DAGS)
+@pytest.mark.parametrize("dag_id", sorted({*DAGS, ENRICHMENT}))
 def test_by_default_nothing_waits_for_a_pool_or_a_queue_and_each_page_names_its_tasks(parse, dag_id):
     _, page, tasks = parse(dag_id)
     assert {place[:2] for place in tasks.values()} == {("default_pool", "default")}
@@ -120,10 +122,17 @@ def test_without_a_pool_the_slots_limit_the_batches(parse):
     assert parse(NIGHTLY, slots="3")[2]["extract"] == ("default_pool", "default", 3)
 
 
-def test_only_extraction_goes_to_the_pool_and_the_queue(parse):
-    for dag_id, heavy in ((NIGHTLY, {"extract"}), (REINDEX, {"extract", "swap"})):
+def test_only_extraction_and_training_go_to_the_pool_and_the_queue(parse):
+    for dag_id, heavy in ((NIGHTLY, {"extract"}), (REINDEX, {"extract", "swap"}), (ENRICHMENT, {"train", "compare"})):
         tasks = parse(dag_id, pool="gpu", queue="cuda")[2]
         assert {task_id for task_id, place in tasks.items() if place == ("gpu", "cuda", None)} == heavy
+
+
+def test_enrichment_runs_only_on_a_schedule_that_is_asked_for_and_needs_its_labels(parse, read):
+    assert [parse(ENRICHMENT, enrichment_schedule=each)[0] for each in ("", "0 12 1 * *")] == [None, "0 12 1 * *"]
+    assert read("read_training_labels") is None
+    with pytest.raises(UsageError, match="courselens_evaluation_labels"):
+        read("read_evaluation_labels")
 
 
 def test_the_schedule_can_be_changed_or_taken_away(parse):

@@ -15,7 +15,7 @@ from courselens.library.snapshot import Library
 from courselens.settings import load_settings
 from courselens.workers.link import Failed
 from pipeline_lib.errors import MediaError
-from pipeline_lib.models.ocr import BUNDLED
+from pipeline_lib.models.files import BUNDLED
 
 LIBRARY = Path("courselens-library")
 COMMAND = (sys.executable, "-m", "courselens")

@@ -10,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from courselens import ingest, search
+from courselens import analyze, ingest, search
 from courselens.cli.output import plain
 from courselens.errors import UsageError
 from courselens.settings import load_settings
+from pipeline_lib.media.pdf import read_pdf
+from pipeline_lib.regions.drawing import draw_regions
 from tests.application.making import captions, deck, run, write
 
 
@@ -43,10 +45,20 @@ def test_analyze_prints_a_line_a_file_and_draws_namesakes_apart():
     assert "folder" in folder["error"] and missing["pages"] == [] and spoken["cues"][0]["text"] == "said"
     (page,) = first["pages"]
     assert (first["source"], page["page"], page["start"], page["end"]) == ("a/deck.pdf", 1, None, None)
-    assert page["regions"][0].keys() == {"kind", "box", "text", "salience"}
+    assert page["regions"][0].keys() == {"kind", "box", "text", "salience", "confidence", "caption"}
     assert second["pages"][0]["regions"][0]["text"] == "Badger"
     assert [Image.open(path).format for path in Path("drawn").iterdir()] == ["JPEG", "JPEG"]
     assert not Path("courselens-library").exists()
+
+
+def test_analyze_draws_each_page_on_its_own_picture_and_its_label_map_beside_it():
+    path = deck(Path("deck.pdf"), "Walrus", "Badgers dig long tunnels in the hill")
+    (analysis,) = analyze(path, draw="drawn", label_maps=True)
+    named = [name for page in analysis.pages for name in (page.drawing, page.label_map)]
+    assert sorted(named) == sorted(map(str, Path("drawn").iterdir())) and len(named) == 4
+    for page, read in zip(analysis.pages, read_pdf(path), strict=True):
+        assert Path(page.drawing).read_bytes() == draw_regions(read, page.regions)
+        assert Image.open(page.label_map).format == "JPEG"
 
 
 def test_ingest_and_status_report_failures_and_names_stay_text(source):
@@ -81,6 +93,8 @@ def test_plain_text_is_printable(text):
         (("ingest", "ftp://host/folder"), 2, "not a path"),
         (("ingest", "nowhere"), 1, "No such file"),
         (("ingest",), 2, "SOURCE"),
+        (("analyze", "a.pdf", "--label-maps"), 2, "--draw"),
+        (("models",), 1, "no library"),
     ],
 )
 def test_a_wrong_call_is_told_why(arguments, status, cause):
@@ -92,7 +106,7 @@ def test_a_wrong_call_is_told_why(arguments, status, cause):
 def test_reading_commands_load_no_heavy_library(source):
     captions(source / "talk.vtt", "walrus")
     ingest(source)
-    for arguments in (["--help"], ["status"], ["search", "walrus"]):
+    for arguments in (["--help"], ["status"], ["models"], ["search", "walrus"]):
         command = [sys.executable, "-X", "importtime", "-m", "courselens", *arguments]
         log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}

@@ -1,6 +1,7 @@
 """Generations: a reindex redoes only what it must, goes live only if it is sound, and can be taken back."""
 
 import json
+import re
 import shutil
 import string
 import threading
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("no_workers")
 @pytest.fixture
 def model():
     """It reads "lazy" as "layz", and words without those letters as they are."""
-    return {"words": misreading("model", "yz")}
+    return misreading("model", "yz")
 
 
 def texts(query):
@@ -32,18 +33,19 @@ def texts(query):
 
 
 def written_since(before):
-    return {path.parent.name.partition("@")[0] for path in stamps(LIBRARY / "content").keys() - before.keys()}
+    return {re.split("[@.]", path.parent.name)[0] for path in stamps(LIBRARY / "content").keys() - before.keys()}
 
 
 def test_a_model_update_and_its_rollback_from_the_command_line(source, model):
     photo(source / "a.png", "lazy walrus")
     ingest(source)
     shutil.move(source, "away")
-    updated = run("reindex", "--model", "words=model", "--tolerance", "0.5")
+    updated = run("reindex", "--model", "model", "--tolerance", "0.5")
     assert updated.returncode == 0 and "Generation 2 is live" in updated.stdout and "image queries" in updated.stdout
     assert texts("walrus") == ["layz walrus"] and "Generation 1 (kept" in run("status").stdout
     assert json.loads(run("rollback", "--json").stdout)["generation"] == 1
     assert texts("walrus") == ["lazy walrus"]
+    assert run("models", "remove", "model").returncode == 0
     assert "Generations dropped: 2" in run("prune", "--keep-days", "0", "--grace-hours", "0").stdout
     assert not any((LIBRARY / "models").iterdir()) and run("verify").returncode == 0
 
@@ -53,8 +55,8 @@ def test_ingests_follow_the_live_models_and_a_rollback_keeps_the_catalogue(sourc
         photo(source / f"{name}.png", f"lazy walrus {name}")
     ingest(source)
     before = stamps(LIBRARY / "content")
-    assert reindex(models=model, tolerance=0.5).redone == 3
-    assert written_since(before) == {"words-1", "regions-1"}
+    assert reindex(model=model, tolerance=0.5).redone == 3
+    assert written_since(before) == {f"words-{versions.WORDS}", f"regions-{versions.REGIONS}"}
     shutil.rmtree("model")
     photo(source / "new.png", "lazy walrus new")
     (source / "removed.png").unlink()
@@ -70,7 +72,7 @@ def test_ingests_follow_the_live_models_and_a_rollback_keeps_the_catalogue(sourc
     assert rollback(to=1).previous == 1
     rollback(to=2)
     assert reindex().redone == 0 and texts("walrus") == ["layz walrus kept", "layz walrus new"]
-    assert reindex(models={"words": "bundled"}, tolerance=0.5).live and "lazy walrus kept" in texts("walrus")
+    assert reindex(model="bundled", tolerance=0.5).live and "lazy walrus kept" in texts("walrus")
 
 
 def test_an_upgrade_leaves_results_alone_until_a_reindex_redoes_what_follows_the_change(source, monkeypatch):
@@ -82,7 +84,11 @@ def test_an_upgrade_leaves_results_alone_until_a_reindex_redoes_what_follows_the
     assert (ingest(source).renamed, written_since(before), status().outdated) == (1, set(), 1)
     source.rename("away")
     assert reindex().redone == 1 and written_since(before) == {"regions-next"}
-    assert (status().stages["regions"], status().outdated, [hit.page for hit in search("badger")]) == ("next", 0, [2])
+    version = f"next.{versions.REGIONS_MODEL}"
+    assert (status().stages["regions"], status().outdated, [hit.page for hit in search("badger")]) == (version, 0, [2])
+
+    monkeypatch.setattr(versions, "REGIONS_MODEL", "retrained")
+    assert status().outdated == 1 and reindex().redone == 1 and written_since(before) == {"regions-next"}
 
     Path("away").rename(source)
     monkeypatch.setattr(versions, "PAGES", "next")
@@ -93,7 +99,7 @@ def test_a_worse_model_is_refused_though_documents_with_text_hide_it(source):
     photo(source / "a.png", "walrus tusks")
     deck(source / "deck.pdf", "Badger habitats differ", "Pelican beaks stretch", "Otters hold hands")
     ingest(source)
-    report = reindex(models={"words": misreading("bad", string.ascii_lowercase)})
+    report = reindex(model=misreading("bad", string.ascii_lowercase))
     assert not report.live and [check.name for check in report.checks if not check.passed] == ["image queries"]
     assert texts("walrus") == ["walrus tusks"]
     assert [(each.number, each.state) for each in status().generations] == [(1, "live"), (2, "draft")]
@@ -113,10 +119,10 @@ def test_what_cannot_be_used_is_refused_before_any_change(source):
     captions(source / "a.vtt", "walrus")
     ingest(source)
     before = stamps()
-    write(Path("junk/detector.onnx"), "no network")
-    for models, cause in (({"words": "junk"}, "cannot be used"), ({"words": source}, "neither"), ({"x": "."}, "stage")):
+    write(Path("junk/recogniser.onnx"), "no network")
+    for model, cause in (("junk", "cannot be used"), (source, "has none of"), ("nowhere", "there are bundled")):
         with pytest.raises(UsageError, match=cause):
-            reindex(models=models)
+            reindex(model=model)
     with pytest.raises(LibraryError, match="nothing to roll back to"):
         rollback()
     assert stamps() == before
@@ -126,16 +132,17 @@ def test_one_bad_file_keeps_its_old_result_and_can_be_retried_alone(source, mode
     photo(source / "good.png", "lazy walrus good")
     bad = photo(source / "bad.png", "lazy walrus evil")
     ingest(source)
-    find_regions = stages.find_regions
+    read = stages.PageReader.read
 
-    def choke(page, lines):
-        if "evil" in lines[0].text:
-            raise MediaError("it chokes the model")
-        return find_regions(page, lines)
+    def choke(*arguments):
+        for reading in read(*arguments):
+            if "evil" in reading.lines[0].text:
+                raise MediaError("it chokes the model")
+            yield reading
 
     with monkeypatch.context() as patch:
-        patch.setattr(stages, "find_regions", choke)
-        report = reindex(models=model, tolerance=0.5)
+        patch.setattr(stages.PageReader, "read", choke)
+        report = reindex(model=model, tolerance=0.5)
     assert report.live and [(failure.source, failure.error) for failure in report.failed] == [
         (bad.name, "it chokes the model")
     ]
@@ -148,9 +155,9 @@ def test_a_reindex_resumes_and_catches_up_with_ingests_beside_it(source, model):
     for name in ("first", "second", "gone"):
         photo(source / f"{name}.png", f"lazy walrus {name}")
     ingest(source)
-    broken_off, extractions = begin(models=model)
+    broken_off, extractions = begin(model=model)
     work([each for each in extractions if each.path != "second.png"])
-    resumed, remaining = begin(models=model)
+    resumed, remaining = begin(model=model)
     assert resumed == broken_off and [each.path for each in remaining] == ["second.png"]
     (source / "gone.png").unlink()
     photo(source / "third.png", "lazy walrus third")
@@ -166,7 +173,7 @@ def test_a_reindex_resumes_and_catches_up_with_ingests_beside_it(source, model):
 def test_a_draft_that_was_given_up_never_goes_live(source, model):
     captions(source / "a.vtt", "walrus")
     ingest(source)
-    first, _ = begin(models=model)
+    first, _ = begin(model=model)
     assert reindex().generation == 3
     with pytest.raises(LibraryError, match="no longer being built"):
         finish(first)
@@ -188,11 +195,11 @@ def test_searches_never_fail_or_mix_generations_while_they_are_swapped_and_prune
         searchers = [threads.submit(keep_searching) for _ in range(2)]
         try:
             for _ in range(2):
-                reindex(models=model, tolerance=0.5)
+                reindex(model=model, tolerance=0.5)
                 rollback()
                 rollback(to=status().generations[1].number)
                 prune(keep_days=0, grace_hours=0)
-                reindex(models={"words": "bundled"}, tolerance=0.5)
+                reindex(model="bundled", tolerance=0.5)
                 prune(keep_days=0, grace_hours=0)
         finally:
             done.set()

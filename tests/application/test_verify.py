@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from courselens import ingest, reindex, rollback, search, verify
+from courselens import add_model, ingest, list_models, reindex, rollback, search, verify
 from courselens.cli.commands import app
 from courselens.library.manifest import swap_manifest
 from pipeline_lib import versions
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("no_workers")
 
 def follow(advice):
     for command in advice:
-        result = CliRunner().invoke(app, shlex.split(command.replace("=FOLDER", "=model"))[1:], catch_exceptions=False)
+        result = CliRunner().invoke(app, shlex.split(command.replace("FOLDER", "./model"))[1:], catch_exceptions=False)
     assert result.exit_code == 0
 
 
@@ -86,10 +86,17 @@ def test_an_index_that_lacks_a_file_is_rebuilt(archive):
 
 
 def test_a_damaged_model_is_asked_for_again(archive):
-    reindex(models={"words": misreading("model", "yz")})
+    reindex(model=misreading("model", "yz"))
     write(LIBRARY / snapshot().manifest.live.models["words"]["recogniser.onnx"], "rot")
     follow(verify().advice)
     assert verify().problems == ()
+
+
+def test_a_damaged_version_that_is_not_live_is_let_go(archive):
+    add_model(misreading("model", "yz"))
+    write(LIBRARY / snapshot().manifest.versions[0].models["words"]["recogniser.onnx"], "rot")
+    follow(verify().advice)
+    assert verify().problems == () and [model.name for model in list_models()] == ["bundled"]
 
 
 def test_a_damaged_table_of_an_unfinished_result_does_not_fail_its_file_for_good(source):
