@@ -14,7 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from pipeline_lib.media.pdf import read_pdf
 from pipeline_lib.raster import decode
-from pipeline_lib.text.words import WordReader
+from pipeline_lib.stages import PageReader
 
 SLIDE = (720, 405)
 VERA = str(Path(reportlab.__file__).parent / "fonts" / "Vera.ttf")
@@ -65,7 +65,8 @@ def texts(page):
 
 def words(page):
     """All that the page says once OCR has read its unread places."""
-    return " ".join(line.text for line in WordReader().read(page))
+    (reading,) = PageReader().read([page])
+    return " ".join(line.text for line in reading.lines)
 
 
 def ink_box(page):

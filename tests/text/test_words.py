@@ -1,5 +1,7 @@
 """OCR: what it reads, where it says it is, and what it does not read twice."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -8,12 +10,12 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from pipeline_lib.errors import MediaError
-from pipeline_lib.models.ocr import BUNDLED, OcrModels
+from pipeline_lib.models.files import BUNDLED
 from pipeline_lib.raster import encode
 from pipeline_lib.records import Line, Page
+from pipeline_lib.stages import PageReader
 from pipeline_lib.text import words
-from pipeline_lib.text.trial import check_models
-from pipeline_lib.text.words import WordReader
+from pipeline_lib.trial import check_models
 
 
 def picture(lines, size=(960, 540), ink="black", paper="white"):
@@ -27,8 +29,13 @@ def picture(lines, size=(960, 540), ink="black", paper="white"):
     return np.asarray(image), boxes
 
 
+def lines_of(pixels, reader=None, **fields):
+    (reading,) = (reader or PageReader()).read([Page(1, encode(pixels), **fields)])
+    return reading.lines
+
+
 def texts(pixels, reader=None, **fields):
-    return [line.text for line in (reader or WordReader()).read(Page(1, encode(pixels), **fields))]
+    return [line.text for line in lines_of(pixels, reader, **fields)]
 
 
 @pytest.fixture
@@ -51,7 +58,7 @@ def test_a_line_is_read_and_boxed_tightly_wherever_it_stands(x, y, points, dark)
     pixels, (box,) = picture(
         [(x, y, points, "Typical eigenvalue")], ink="white" if dark else "black", paper="navy" if dark else "white"
     )
-    (line,) = WordReader().read(Page(1, encode(pixels)))
+    (line,) = lines_of(pixels)
     assert line.text == "Typical eigenvalue"
     assert line.box == pytest.approx(box, abs=0.008)
 
@@ -75,7 +82,7 @@ def test_tilted_lines_and_axis_labels_are_read(degrees):
 
 
 def test_a_line_that_stays_on_screen_is_read_once(recognised):
-    reader, title = WordReader(), (40, 30, 44, "Linear regression")
+    reader, title = PageReader(), (40, 30, 44, "Linear regression")
     texts(picture([title, (60, 200, 30, "The slope is 0.35")])[0], reader)
     again = picture([title, (60, 200, 30, "The slope is 0.85")])[0]
     grainy = (again + np.random.default_rng(0).normal(0, 3, again.shape)).clip(0, 255).astype(np.uint8)
@@ -84,7 +91,7 @@ def test_a_line_that_stays_on_screen_is_read_once(recognised):
 
 
 def test_one_changed_digit_in_small_type_is_read_again():
-    reader = WordReader()
+    reader = PageReader()
     for digit in "0386951":
         assert texts(picture([(60, 200, 16, f"Due in week 1{digit}")])[0], reader) == [f"Due in week 1{digit}"]
 
@@ -113,6 +120,6 @@ def test_noise_of_any_shape_has_no_words(size):
 def test_the_trial_passes_the_bundled_networks_and_refuses_others(tmp_path):
     check_models(BUNDLED)
     (tmp_path / "text.onnx").write_text("not a network")
-    for wrong in (OcrModels(BUNDLED.recogniser, BUNDLED.detector), OcrModels(BUNDLED.detector, tmp_path / "text.onnx")):
-        with pytest.raises(MediaError, match="not a PP-OCR"):
-            check_models(wrong)
+    for wrong in (BUNDLED.detector, tmp_path / "text.onnx"):
+        with pytest.raises(MediaError, match="not one of PP-OCR's"):
+            check_models(replace(BUNDLED, recogniser=wrong))

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.filming.script import Showing
 from pipeline_lib.raster import decode
+from pipeline_lib.stages import PageReader
 from pipeline_lib.summary.recording import read_recording
-from pipeline_lib.text.words import WordReader
 
 SIZE = (960, 540)
 TOPICS = [
@@ -84,7 +84,8 @@ def starts(pages):
 
 
 def words(page):
-    return set(re.findall(r"\w+", " ".join(line.text for line in WordReader().read(page))))
+    (reading,) = PageReader().read([page])
+    return set(re.findall(r"\w+", " ".join(line.text for line in reading.lines)))
 
 
 def words_in(topic):
