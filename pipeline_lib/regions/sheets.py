@@ -34,6 +34,8 @@ NOTES_WIDTH, NOTES_TOP, NOTES_CLEARANCE = 0.45, 0.2, 0.012
 """Shares of a notes page: its slide's least width, lowest top, and the blank space where a plot has its ticks."""
 FOOT, HEAD, SAME_FOOT = 0.08, 0.25, 0.75
 """The shares of a slide's height that hold its footer and its title, and the least correlation between footers."""
+FRAMED = 0.9
+"""The share of their sides along which touching slides show a frame. A dark band hides the rest."""
 STRAY = 0.0005
 """The share of a blank area that may be dust."""
 GRIDS = ((2, 1), (1, 2), (2, 2), (3, 1), (3, 2), (2, 3), (4, 2), (3, 3))
@@ -135,7 +137,7 @@ def _heads_notes(slide: Rect, rest: Pixels) -> bool:
 
 
 def _imposed(grey: Pixels, ink: Pixels) -> list[Rect]:
-    """Slides that touch or have no outline, told by a footer that repeats wherever an imposing program puts them."""
+    """Slides that touch or have no outline, told by frames or footers just where an imposing program puts them."""
     total = cv2.integral(ink)
 
     def inked(rect: Rect) -> int:
@@ -149,7 +151,8 @@ def _imposed(grey: Pixels, ink: Pixels) -> list[Rect]:
         if cv2.countNonZero(outside) > STRAY * (ink.size - sum(slide.area for slide in slides)):
             continue
         headed = sum(inked(Rect(s.x0, s.y0, s.x1, s.y0 + HEAD * s.height)) > 0 for s in slides)
-        if 2 * headed > len(slides) and _share_footer(grey, slides) and not any(_is_cut(grey, s) for s in slides):
+        marked = _are_framed(grey, slides) or _share_footer(grey, slides)
+        if marked and 2 * headed > len(slides) and not any(_is_cut(grey, slide) for slide in slides):
             return slides
     return []
 
@@ -165,6 +168,16 @@ def _impositions(width: int, height: int) -> Iterator[list[Rect]]:
             left, top = (width - (columns - 1) * across - w) / 2, (height - (rows - 1) * down - h) / 2
             corners = ((left + c * across, top + r * down) for r, c in product(range(rows), range(columns)))
             yield [Rect(x, y, x + w, y + h) for x, y in corners]
+
+
+def _are_framed(grey: Pixels, slides: Sequence[Rect]) -> bool:
+    """Whether a line runs along the sides of all the slides."""
+    lined = []
+    for s in slides:
+        sides = [cv2.getRectSubPix(grey, (round(s.width), 11), (s.x, y - 0.5)) for y in (s.y0, s.y1)]
+        sides += [cv2.getRectSubPix(grey, (11, round(s.height)), (x - 0.5, s.y)).T for x in (s.x0, s.x1)]
+        lined += [float((side.max(0) - side[3:8].min(0) > INK).mean()) for side in sides]
+    return sum(lined) > FRAMED * len(lined)
 
 
 def _share_footer(grey: Pixels, slides: Sequence[Rect]) -> bool:
@@ -195,4 +208,6 @@ def _bears_writing(slide: Pixels) -> bool:
     runs = cv2.morphologyEx((contrast > STROKE).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
     _, _, w, h, area = cv2.connectedComponentsWithStats(runs)[2][1:].T
     sized = (h > WORD_HEIGHTS[0] * len(slide)) & (h < WORD_HEIGHTS[1] * len(slide))
-    return bool((contrast < INK / 2).mean() > FLAT and (sized & (w > WORD_LENGTH * h) & (area > WORD_FILL * w * h)).any())
+    return bool(
+        (contrast < INK / 2).mean() > FLAT and (sized & (w > WORD_LENGTH * h) & (area > WORD_FILL * w * h)).any()
+    )
