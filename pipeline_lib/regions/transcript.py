@@ -152,7 +152,7 @@ def _unstacked(storey: Row) -> Row:
     for block in blocks:
         rows = _rows(block)
         widest = max(block, key=lambda piece: piece.rect.width)
-        if has_relation(widest.text) and len(rows) > 1:  # a statement comes before the limits that stand around it
+        if has_relation(widest.text) and widest not in rows[-1]:  # a statement comes before the limits around it
             rows.sort(key=lambda row: widest not in row)
         ordered += [piece for row in rows for piece in row]
     return ordered
