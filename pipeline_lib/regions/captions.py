@@ -33,8 +33,8 @@ _LABELLED = {kind: re.compile(rf"(?:{names}){_NUMBERED}", re.IGNORECASE) for kin
 _SENTENCE = re.compile(r"\s+(?:shows?|gives|lists|is|zeigt|muestra|montre)\b")
 _PANEL = re.compile(r"\([a-h]\)\s")
 _CREDIT = re.compile(
-    r"://|www\.|©|\bCC[ -]BY\b|^\W*(?:(?:(?:image|photo|picture|figure|bild)\s?)?(?:sources?|credits?|quelle|courtesy)\b"
-    r"|fuente\b|(?:image|photo|picture|figure|adapted|taken) (?:by|from)\b|来源|出典)",
+    r"://|www\.|©|\bCC[ -]BY\b|^\W*(?:(?:(?:image|photo|picture|figure|bild)\s?)?(?:sources?|credits?|quelle)\b"
+    r"|courtesy\b|fuente\b|(?:image|photo|picture|figure|adapted|taken) (?:by|from)\b|来源|出典)",
     re.IGNORECASE,
 )
 
