@@ -77,7 +77,9 @@ class Repeats:
             _, _, width, height = _measure(region.box)
             if region.kind not in _NEVER and height < TALLEST and width * height < LARGEST_AREA:
                 words = _DIGITS.sub("0", _plain(region.text))
-                self._recall(_Thing(region.box, words, _look(pixels, region.box))).seen.append((len(self._pages), index))
+                self._recall(_Thing(region.box, words, _look(pixels, region.box))).seen.append(
+                    (len(self._pages), index)
+                )
         self._pages.append(tuple(regions))
 
     def settle(self) -> list[tuple[Region, ...]]:
