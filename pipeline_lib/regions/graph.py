@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from pipeline_lib.models.classes import CLASSES, KINDS
 from pipeline_lib.models.views import Sight
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.columns import Columns, find_columns
 from pipeline_lib.regions.cues import CUES, cues_of
 from pipeline_lib.regions.fragments import Fragments, Sort
-from pipeline_lib.regions.neighbourhood import NONE, Neighbourhood, find_neighbours, indents
+from pipeline_lib.regions.neighbourhood import NONE, Neighbourhood, find_neighbours
 from pipeline_lib.regions.proposals import cell_boxes
 from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, gaps, iou, share_in
 
@@ -37,7 +38,7 @@ def build_graph(fragments: Fragments, sight: Sight) -> Graph:
     """Describe the fragments, of which there is at least one."""
     cells, expected = _read_maps(fragments, sight)
     around = find_neighbours(fragments)
-    indent = indents(fragments, around, cells[:, KINDS.index(Kind.TITLE)] < 0.5)
+    columns = find_columns(fragments, around, cells[:, KINDS.index(Kind.TITLE)] < 0.5)
     words = np.zeros((len(cells), CUES))
     words[: len(fragments.lines)] = np.reshape([cues_of(line) for line in fragments.lines], (-1, CUES))
     nodes = np.column_stack(
@@ -46,12 +47,12 @@ def build_graph(fragments: Fragments, sight: Sight) -> Graph:
             cells[:, -2:],
             *_expectation(fragments, expected),
             fragments.overlap,
-            *_place(fragments, around, indent),
+            *_place(fragments, around, columns),
             *_look(fragments),
             words,
         ]
     )
-    edges = _pairs(fragments, around, indent, cells[:, :CLASSES], expected)
+    edges = _pairs(fragments, around, columns, cells[:, :CLASSES], expected)
     return Graph(nodes.astype(np.float32), edges.astype(np.float32), around.neighbours, expected)
 
 
@@ -83,7 +84,7 @@ def _expectation(fragments: Fragments, expected: Sides) -> list[Values]:
     ]
 
 
-def _place(fragments: Fragments, around: Neighbourhood, indent: Values) -> list[Values]:
+def _place(fragments: Fragments, around: Neighbourhood, columns: Columns) -> list[Values]:
     rects, size = fragments.rects, fragments.size
     space = gaps(rects[:, None], rects[around.beside])[:, np.arange(4), [1, 1, 0, 0]]
     edge = np.minimum(fragments.boxes[:, :2], 1 - fragments.boxes[:, 2:])
@@ -94,7 +95,9 @@ def _place(fragments: Fragments, around: Neighbourhood, indent: Values) -> list[
         abs(2 * centres(fragments.boxes)[:, 0] - 1),
         np.log1p(extents(rects) / fragments.body) / 2,
         np.where(around.beside == NONE, 2, np.arcsinh(space / size[:, None]) / 2),
-        np.arcsinh(2 * indent / size) / 2,
+        np.arcsinh(2 * np.column_stack([columns.indent, columns.room, columns.first_word]) / size[:, None]) / 2,
+        columns.root == np.arange(len(rects)),
+        np.log1p(np.bincount(columns.root)[columns.root] - 1) / 2,
         np.minimum((rects[:, 0] - around.start) / size, 1),
     ]
 
@@ -119,16 +122,15 @@ def _look(fragments: Fragments) -> list[Values]:
     ]
 
 
-def _pairs(fragments: Fragments, around: Neighbourhood, indent: Values, labels: Values, expected: Sides) -> Values:
+def _pairs(fragments: Fragments, around: Neighbourhood, columns: Columns, labels: Values, expected: Sides) -> Values:
     own, other = np.arange(len(labels))[:, None], around.neighbours
     a, b, boxes = fragments.rects[own], fragments.rects[other], fragments.boxes
     em = np.minimum(fragments.size[own], fragments.size[other])[..., None]
-    space, ink, below = gaps(a, b), fragments.ink, around.beside[: len(fragments.lines), 1]
-    steps = (centres(fragments.rects[below]) - centres(fragments.rects[: len(below)]))[below != NONE, 1]
-    pitch = max(float(np.quantile(steps, 0.25)), 1.0) if len(steps) else 1.2 * fragments.body
+    space, ink, drop = gaps(a, b), fragments.ink, columns.baseline[other] - columns.baseline[own]
+    upper, lower = np.where(drop > 0, own, other), np.where(drop > 0, other, own)
     written = (fragments.sort[own] == Sort.LINE) & (fragments.sort[other] == Sort.LINE)
-    apart = centres(b) - centres(a)
-    lengths = np.dstack([b - a, space, apart[..., 0], around.start[other] - around.start[own], indent[other]])
+    starts, wrap = around.start[other] - around.start[own], columns.room[upper] - columns.first_word[lower]
+    lengths = np.dstack([b - a, space, (centres(b) - centres(a))[..., 0], starts, columns.indent[lower], wrap])
     return np.dstack(
         [
             iou(expected[own], expected[other]),
@@ -136,7 +138,9 @@ def _pairs(fragments: Fragments, around: Neighbourhood, indent: Values, labels: 
             share_in(boxes[own], expected[other]),
             np.sqrt(labels[own] * labels[other]).sum(axis=-1),
             np.arcsinh(3 * lengths / em) / 2,
-            np.minimum(abs(apart[..., 1]) / pitch, 3),
+            np.tanh(3 * (abs(drop) / columns.leading - 1)) * 2,
+            np.minimum(abs(drop) / em[..., 0], 4) - 1,
+            columns.root[own] == columns.root[other],
             np.clip(-space / np.maximum(np.minimum(extents(a), extents(b)), 1), 0, 1),
             around.beside[:, None] == other[..., None],
             share_in(a, b),

@@ -1,4 +1,4 @@
-"""Which fragments are joined in the region graph, and where each line stands in its column."""
+"""Which fragments are joined in the region graph."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,6 @@ BATCH = 256
 """Fragments are compared with this many above and below them, so the cost is linear on a crowded page."""
 BULLET, BULLET_SPACE = 1.1, 2.6
 """A bullet's greatest size, and the widest space after it, in ems."""
-COLUMN_BREAK = 2.5
-"""Ems of space that end a column of lines."""
 NONE = -1
 SIDES = ("above", "below", "left", "right")
 """A line's first neighbours are its nearest lines on these sides, where it has them."""
@@ -69,15 +67,3 @@ def _join(fragments: Fragments, own: NDArray[np.intp], others: NDArray[np.intp],
     nearest = np.argsort(np.where(other, distance, np.inf), axis=1, kind="stable")[:, :NEIGHBOURS]
     found.neighbours[own] = own[:, None]
     found.neighbours[own, : nearest.shape[1]] = others[nearest]
-
-
-def indents(fragments: Fragments, around: Neighbourhood, body: NDArray[np.bool_]) -> Values:
-    """How far each line begins to the right of the margin that the body's lines above it have set, in pixels."""
-    margin = around.start.copy()
-    for at in np.argsort(centres(fragments.rects[: len(fragments.lines)])[:, 1], kind="stable").tolist():
-        above = around.beside[at, 0]
-        if above != NONE and body[above]:
-            space = fragments.rects[at, 1] - fragments.rects[above, 3]
-            if space < COLUMN_BREAK * fragments.size[at]:
-                margin[at] = min(margin[at], margin[above])
-    return around.start - margin

@@ -116,6 +116,11 @@ def kind_of_line(line: Line) -> Kind:
     return Kind.FORMULA if has_relation(text) and symbolic else Kind.TEXT
 
 
+def descent(text: str) -> float:
+    """How far a line's ink reaches below its baseline, in ems."""
+    return 0.0 if _DESCENDING.isdisjoint(text) else DESCENT
+
+
 def type_size(text: str, width: float, height: float) -> float:
     """The em of a line whose ink has this extent.
 
@@ -123,8 +128,7 @@ def type_size(text: str, width: float, height: float) -> float:
     right angle has made the box taller than its type, the length sets a limit.
     """
     wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    letters = set(text)
-    tall = WIDE_HEIGHT if wide else (X_HEIGHT if letters <= _LOW else ASCENT) + DESCENT * bool(letters & _DESCENDING)
+    tall = WIDE_HEIGHT if wide else (X_HEIGHT if _LOW.issuperset(text) else ASCENT) + descent(text)
     if not any(map(str.isalnum, text)):  # dots and dashes are low, but take the usual room
         return max(height, min(width / len(text) / ADVANCE, 8 * height))
     if len(text) < 4:

@@ -17,7 +17,7 @@ from pipeline_lib.models.networks.field import EntropyField
 from pipeline_lib.records import Kind
 from pipeline_lib.training.cell_targets import CLASS, CLASS_WEIGHT, cell_targets, class_loss
 from pipeline_lib.training.descent import descend, mixed_precision
-from pipeline_lib.training.views import View
+from pipeline_lib.training.views import Mixture, View
 
 Pair = tuple[Tensor, Tensor]
 """A view's features for the CRF, and its target."""
@@ -29,8 +29,15 @@ TENTHS = 10
 """The grid of the search for the field's weights."""
 INKED = 0.15
 """Only places with this much entropy are judged, since the field is asked only about ink."""
-CRF_RATE = 0.01
+CRF_RATE, CRF_PASSES = 0.01, 3
 _NOT_SALIENT = torch.tensor([BACKGROUND, KINDS.index(Kind.FURNITURE), KINDS.index(Kind.PRESENTER)])
+
+
+def train_context(networks: Networks, mixture: Mixture, count: int) -> None:
+    """Fit the field and then the CRF, on so many views."""
+    views = [mixture.draw() for _ in range(count)]
+    fit_field(networks.field, views)
+    networks.crf = train_crf(observe(networks, views), CRF_PASSES * count)
 
 
 @torch.no_grad()
