@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +62,7 @@ class _Ballot:
 
 
 def find_units(fragments: Fragments, graph: Graph, logits: Sequence[Maps]) -> list[Unit]:
-    """Turn the GCN's answers into units. Each line is in exactly one, and never in a presenter."""
+    """Turn the GCN's answers into units. Each line is in exactly one, never a presenter, and one at most is a title."""
     classes, keys, links = (np.asarray(values, np.float64) for values in logits)
     beliefs = np.exp(classes - classes.max(axis=1, keepdims=True))
     beliefs /= beliefs.sum(axis=1, keepdims=True)
@@ -75,10 +75,12 @@ def find_units(fragments: Fragments, graph: Graph, logits: Sequence[Maps]) -> li
     parts = cut(len(kept), own, graph.neighbours[own, slot], weights[own, slot])
     ballot = _Ballot(fragments, graph, beliefs, (1 + np.tanh(keys / 2)) / 2)
     units = [ballot.count(np.array(members)) for members in parts if kept[members[0]]]
-    return [
+    units = [
         ballot.count(np.concatenate([units[at].members for at in nest])) if len(nest) > 1 else units[nest[0]]
         for nest in groups(len(units), _nested(units))
     ]
+    titles = sorted((at for at, unit in enumerate(units) if unit.kind is Kind.TITLE), key=lambda at: -units[at].confidence)
+    return [replace(unit, kind=Kind.TEXT) if at in titles[1:] else unit for at, unit in enumerate(units)]
 
 
 def cut(count: int, first: NDArray[np.intp], second: NDArray[np.intp], weights: Values) -> list[list[int]]:

@@ -30,6 +30,7 @@ TENTHS = 10
 INKED = 0.15
 """Only places with this much entropy are judged, since the field is asked only about ink."""
 CRF_RATE, CRF_PASSES = 0.01, 3
+TERMS = ("unary", "fine", "coarse")
 _NOT_SALIENT = torch.tensor([BACKGROUND, KINDS.index(Kind.FURNITURE), KINDS.index(Kind.PRESENTER)])
 
 
@@ -96,7 +97,7 @@ def observe(networks: Networks, views: Iterable[View]) -> list[Pair]:
     return pairs
 
 
-def train_crf(pairs: Sequence[Pair], steps: int, terms: Sequence[str] = ("unary", "fine", "coarse")) -> Crf:
+def train_crf(pairs: Sequence[Pair], steps: int, terms: Sequence[str] = TERMS) -> Crf:
     """Train each set of parameters in turn with the others fixed, through the rounds of mean field."""
     crf, rng = Crf().to(pairs[0][0].device), np.random.default_rng(0)
 

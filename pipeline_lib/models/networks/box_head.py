@@ -1,6 +1,5 @@
 """An anchor-free head: each cell names its class, the box of the region that holds it, and how good that box is."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -15,8 +14,6 @@ FINE, COARSE, COLOURS = 64, 96, 48
 POSITIONS = 4
 REACH = 4.0
 """Distances to a box's sides are predicted in this many cells, so that they start near those of a line of text."""
-
-Convolution = Callable[..., nn.Module]
 
 
 class Cells(NamedTuple):
@@ -38,9 +35,9 @@ def _layer(inputs: int, outputs: int, size: int = 1, stride: int = 1) -> nn.Sequ
 
 
 class _Residual(nn.Module):
-    def __init__(self, width: int, across: int, down: int, convolution: Convolution = nn.Conv2d) -> None:
+    def __init__(self, width: int, across: int, down: int) -> None:
         super().__init__()
-        self.spatial = convolution(width, width, 3, padding=(down, across), dilation=(down, across), bias=False)
+        self.spatial = nn.Conv2d(width, width, 3, padding=(down, across), dilation=(down, across), bias=False)
         self.norm = nn.BatchNorm2d(width)
         nn.init.constant_(self.norm.weight, 0.3)
 
@@ -66,7 +63,7 @@ class _Strips(nn.Module):
 class BoxHead(nn.Module):
     """A U-shaped net over the backbone's levels. It also sees the pixels, since the backbone was taught only text."""
 
-    def __init__(self, convolution: Convolution = nn.Conv2d) -> None:
+    def __init__(self) -> None:
         super().__init__()
         inputs = (WIDTHS[0] + WIDTHS[1], WIDTHS[2], WIDTHS[3])
         self.norms = nn.ModuleList(nn.BatchNorm2d(width, affine=False, momentum=None) for width in inputs)
@@ -83,7 +80,7 @@ class BoxHead(nn.Module):
             _Residual(COARSE, 1, 1),
         )
         self.up_middle = nn.Sequential(
-            _Residual(COARSE, 3, 1), _Strips(COARSE), _Residual(COARSE, 2, 2, convolution), _layer(COARSE, FINE)
+            _Residual(COARSE, 3, 1), _Strips(COARSE), _Residual(COARSE, 2, 2), _layer(COARSE, FINE)
         )
         self.up_fine = nn.Sequential(_Residual(FINE, 2, 1), _Residual(FINE, 1, 1))
         self.out = nn.Conv2d(FINE, CLASSES + 6, 1)

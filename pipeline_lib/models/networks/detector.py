@@ -3,16 +3,16 @@
 from torch import Tensor, nn
 
 from pipeline_lib.models.networks.backbone import Backbone
-from pipeline_lib.models.networks.box_head import BoxHead, Cells, Convolution
+from pipeline_lib.models.networks.box_head import BoxHead, Cells
 from pipeline_lib.models.networks.line_head import LineHead
 
 
 class Detector(nn.Module):
     """Takes views as ``batch x height x width x 3`` bytes in blue, green, red order."""
 
-    def __init__(self, *, cbam: bool = True, convolution: Convolution = nn.Conv2d) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.backbone, self.lines, self.boxes = Backbone(), LineHead(cbam=cbam), BoxHead(convolution)
+        self.backbone, self.lines, self.boxes = Backbone(), LineHead(), BoxHead()
 
     def forward(self, views: Tensor) -> tuple[Tensor, Cells]:
         picture = centred(views)

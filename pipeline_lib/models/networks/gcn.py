@@ -34,10 +34,10 @@ class _Layer(nn.Module):
 class Gcn(nn.Module):
     """Each node has the same number of neighbours, so pages join into a batch by their indices alone."""
 
-    def __init__(self, layers: int = LAYERS) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.nodes, self.edges = _perceptron(NODE_FEATURES, WIDTH), nn.Linear(EDGE_FEATURES, WIDTH)
-        self.layers = nn.ModuleList(_Layer() for _ in range(layers))
+        self.layers = nn.ModuleList(_Layer() for _ in range(LAYERS))
         self.pairs, self.link = _Pairs(), nn.Linear(WIDTH, 1)
         self.classes, self.key = _perceptron(WIDTH, CLASSES), _perceptron(WIDTH + NODE_FEATURES, 1)
 

@@ -40,9 +40,9 @@ class _Gated(nn.Module):
 class LineHead(nn.Module):
     """Scores each pixel for lying in the core of a line of text, mathematics or handwriting."""
 
-    def __init__(self, *, cbam: bool = True) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.first, self.last = (Cbam(width) if cbam else nn.Identity() for width in (WIDTHS[0], WIDTHS[-1]))
+        self.first, self.last = Cbam(WIDTHS[0]), Cbam(WIDTHS[-1])
         self.laterals = nn.ModuleList(_Gated(width, PYRAMID, spatial=False) for width in reversed(WIDTHS))
         self.branches = nn.ModuleList(_Gated(PYRAMID, BRANCH, spatial=True) for _ in WIDTHS)
         self.fuse = nn.Conv2d(len(WIDTHS) * BRANCH, BRANCH, 3, padding=1)
