@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import repeat
 
 import numpy as np
 
+from pipeline_lib.models.feeding import feed
 from pipeline_lib.models.files import BUNDLED, ModelFiles
 from pipeline_lib.models.runtime import Engine, engine
-from pipeline_lib.models.views import Sight, look
-from pipeline_lib.raster import Pixels, decode
+from pipeline_lib.models.views import Sight
+from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Line, Page, Region
 from pipeline_lib.regions.handouts import find_handout_regions
 from pipeline_lib.regions.layout import find_regions
@@ -40,10 +41,8 @@ class PageReader:
     def read(self, pages: Iterable[Page], words: Iterable[Sequence[Line] | None] | None = None) -> Iterator[Reading]:
         """Yield each page's reading. Where ``words`` gives a page's lines, they are not recognised again."""
         waiting = zip(pages, repeat(None) if words is None else words, strict=words is not None)
-        while batch := list(islice(waiting, self._engine.batch)):
-            pictures = [decode(page.jpeg) for page, _ in batch]
-            for (page, lines), pixels, sight in zip(batch, pictures, look(self._engine, pictures), strict=True):
-                yield self._read(page, pixels, sight, lines)
+        for (page, lines), pixels, sight in feed(self._engine, ((pair, pair[0].jpeg) for pair in waiting)):
+            yield self._read(page, pixels, sight, lines)
 
     def settled(self) -> list[tuple[Region, ...]]:
         """The regions of every page that was read, with what repeats across them marked as furniture."""

@@ -12,6 +12,8 @@ _DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
 @cache
 def device() -> str:
     """`CUDA` if torch is installed and sees a GPU. An empty ``CUDA_VISIBLE_DEVICES`` hides them all."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+        return CPU
     try:
         ctypes.CDLL(_DRIVER)  # importing torch takes seconds, which a machine without the driver is spared
     except OSError:

@@ -4,8 +4,11 @@ The graphs beside this module are exports of `pipeline_lib.models.networks` with
 onnxruntime with a model's weights put in, and a GPU runs the torch code itself.
 """
 
+import logging
 import os
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -14,7 +17,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_lib.models.device import CPU, device
+from pipeline_lib.models.device import CPU, CUDA, device
 from pipeline_lib.models.files import ModelFiles
 from pipeline_lib.models.weights_file import read_weights
 
@@ -28,7 +31,14 @@ Maps = NDArray[np.float32]
 GRAPHS = Path(__file__).with_name("graphs")
 OPEN_MODELS = 2  # the live one, and the one that a reindex brings
 _ERRORS_ONLY = 3
+_CUDA_PROVIDER = "CUDAExecutionProvider"
+_CUDA_OPTIONS = {
+    "cudnn_conv_algo_search": "HEURISTIC",  # the default searches at length for each new shape, and shapes vary
+    "arena_extend_strategy": "kSameAsRequested",  # the default doubles, and takes what other workers need
+    "use_tf32": "0",  # its 10-bit fractions would make a result depend on the card
+}
 _threads = 0
+log = logging.getLogger(__name__)
 
 
 class Engine(Protocol):
@@ -88,6 +98,24 @@ def engine(models: ModelFiles) -> Engine:
 def network(path: Path) -> onnxruntime.InferenceSession:
     """Open an ONNX file, once a process."""
     return onnxruntime.InferenceSession(str(path), session_options(), providers=["CPUExecutionProvider"])
+
+
+def has_cuda_provider() -> bool:
+    """Whether there is a GPU, and onnxruntime is the build that can use one."""
+    return device() == CUDA and _CUDA_PROVIDER in onnxruntime.get_available_providers()
+
+
+def cuda_network(model: bytes) -> onnxruntime.InferenceSession | None:
+    """Open an ONNX model on the GPU. None if the provider cannot start, as when it lacks its CUDA libraries."""
+    providers = [(_CUDA_PROVIDER, _CUDA_OPTIONS), "CPUExecutionProvider"]
+    with redirect_stdout(sys.stderr):  # onnxruntime prints its complaints where a command's results go
+        onnxruntime.preload_dlls()  # finds the CUDA and cuDNN that pip installed for torch
+        session = onnxruntime.InferenceSession(model, session_options(), providers)
+    if _CUDA_PROVIDER not in session.get_providers():
+        log.warning("onnxruntime's CUDA provider did not start, so its networks run on the CPU")
+        return None
+    session.disable_fallback()  # after an error it would move to the CPU for good, and batches are slow there
+    return session
 
 
 def session_options() -> onnxruntime.SessionOptions:

@@ -1,6 +1,7 @@
 """The words stage: a page's own text layer, plus OCR wherever that layer is missing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -10,9 +11,10 @@ from pipeline_lib.models.runtime import Engine
 from pipeline_lib.models.views import Sight
 from pipeline_lib.raster import Pixels, pixel_box
 from pipeline_lib.records import Line, Page
+from pipeline_lib.text.crops import Text
 from pipeline_lib.text.detection import find_strips
 from pipeline_lib.text.memory import Memory
-from pipeline_lib.text.recognition import recognise
+from pipeline_lib.text.recognition import recognise_all
 from pipeline_lib.text.strips import Rect, Strip
 
 MIN_CONFIDENCE = 0.65  # below this a reading is texture taken for text
@@ -21,12 +23,21 @@ ROOM = 0.03  # of the page's short side: the blank that the detector needs aroun
 MIN_CONTRAST = 12  # grey levels; an area flatter than this holds no words
 
 
+@dataclass(frozen=True, slots=True)
+class _Find:
+    """The strips of an area. It is ``whole`` if no part of it was left out as known."""
+
+    area: Rect
+    strips: Sequence[Strip]
+    whole: bool
+
+
 class WordReader:
     """Reads the pages of one file in order. A line or a picture that stays as it was is not read again."""
 
     def __init__(self, engine: Engine, recogniser: Path) -> None:
         self._engine, self._recogniser = engine, recogniser
-        self._lines: Memory[tuple[str, float]] = Memory()
+        self._lines: Memory[Text] = Memory()
         self._areas: Memory[tuple[Line, ...]] = Memory()
 
     def read(self, page: Page, pixels: Pixels, sight: Sight) -> tuple[Line, ...]:
@@ -35,34 +46,46 @@ class WordReader:
             return page.layer
         grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         lines = list(page.layer)
+        waiting: list[_Find] = []  # areas are read together, until one needs to know what those before it hold
         for box in page.unread:
             if (area := _trim(grey, pixel_box(box, grey.shape))) is None:
                 continue
-            known = [pixel_box(taken, grey.shape) for taken in (*page.moving, *(line.box for line in lines))]
-            lines += self._read_area(pixels, grey, sight, area, [rect for rect in known if _meet(rect, area)])
-        return tuple(lines)
+            if any(_meet(strip.rect, area) for find in waiting for strip in find.strips):
+                lines, waiting = lines + self._read_finds(pixels, grey, waiting), []
+            taken = (pixel_box(each, grey.shape) for each in (*page.moving, *(line.box for line in lines)))
+            known = [rect for rect in taken if _meet(rect, area)]
+            if not known and (seen := self._areas.recall(grey, area)) is not None:
+                lines, waiting = [*lines, *self._read_finds(pixels, grey, waiting), *seen], []
+                continue
+            strips = find_strips(self._engine, pixels, sight, area, known)
+            waiting.append(_Find(area, sorted(strips, key=lambda strip: strip.centre[::-1]), whole=not known))
+        return (*lines, *self._read_finds(pixels, grey, waiting))
 
-    def _read_area(
-        self, pixels: Pixels, grey: Pixels, sight: Sight, area: Rect, known: Sequence[Rect]
-    ) -> tuple[Line, ...]:
-        if not known and (seen := self._areas.recall(grey, area)) is not None:
-            return seen
-        strips = sorted(find_strips(self._engine, pixels, sight, area, known), key=lambda strip: strip.centre[::-1])
-        lines = tuple(line for strip in strips if (line := self._read_line(pixels, grey, strip)))
-        if not known:
-            self._areas.keep(grey, area, lines)
+    def _read_finds(self, pixels: Pixels, grey: Pixels, finds: Sequence[_Find]) -> list[Line]:
+        texts = self._read_strips(pixels, grey, [strip for find in finds for strip in find.strips])
+        lines: list[Line] = []
+        for find in finds:
+            found = tuple(line for strip in find.strips if (line := _line(strip, texts[strip], grey.shape)))
+            if find.whole:
+                self._areas.keep(grey, find.area, found)
+            lines += found
         return lines
 
-    def _read_line(self, pixels: Pixels, grey: Pixels, strip: Strip) -> Line | None:
-        reading = self._lines.recall(grey, strip.rect)
-        if reading is None:
-            reading = recognise(self._recogniser, pixels, strip)
-            self._lines.keep(grey, strip.rect, reading)
-        text, confidence = reading
-        if confidence < (MIN_SHORT_CONFIDENCE if len(text) <= SHORT else MIN_CONFIDENCE):
-            return None
-        (x0, y0, x1, y1), (height, width) = strip.core, grey.shape
-        return Line((x0 / width, y0 / height, x1 / width, y1 / height), text, round(confidence, 3))
+    def _read_strips(self, pixels: Pixels, grey: Pixels, strips: Sequence[Strip]) -> dict[Strip, Text]:
+        texts = {strip: text for strip in strips if (text := self._lines.recall(grey, strip.rect)) is not None}
+        unread = [strip for strip in strips if strip not in texts]
+        for strip, text in zip(unread, recognise_all(self._recogniser, pixels, unread), strict=True):
+            self._lines.keep(grey, strip.rect, text)
+            texts[strip] = text
+        return texts
+
+
+def _line(strip: Strip, reading: Text, shape: tuple[int, ...]) -> Line | None:
+    text, confidence = reading
+    if confidence < (MIN_SHORT_CONFIDENCE if len(text) <= SHORT else MIN_CONFIDENCE):
+        return None
+    (x0, y0, x1, y1), (height, width) = strip.core, shape
+    return Line((x0 / width, y0 / height, x1 / width, y1 / height), text, round(confidence, 3))
 
 
 def _trim(grey: Pixels, area: Rect) -> Rect | None:

@@ -41,14 +41,14 @@ def texts(pixels, reader=None, **fields):
 @pytest.fixture
 def recognised(monkeypatch):
     """The texts that the recogniser has been run for."""
-    calls, recognise = [], words.recognise
+    calls, recognise = [], words.recognise_all
 
     def spy(*arguments):
-        reading = recognise(*arguments)
-        calls.append(reading[0])
-        return reading
+        readings = recognise(*arguments)
+        calls.extend(text for text, _ in readings)
+        return readings
 
-    monkeypatch.setattr(words, "recognise", spy)
+    monkeypatch.setattr(words, "recognise_all", spy)
     return calls
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from pipeline_lib.models.batches import in_batches
 from pipeline_lib.models.networks.assembly import Networks
 from pipeline_lib.models.runtime import Maps, Program
 
@@ -22,19 +22,16 @@ class TorchEngine:
     def run(self, program: Program, *inputs: NDArray[Any]) -> Sequence[Maps]:
         if program == "units":  # its rows are the nodes of one graph
             return self._run(program, inputs)
-        (views,), parts, done = inputs, [], 0
-        while done < len(views):
-            batch = views[done : done + self.batch]
-            try:
-                parts.append(self._run(program, [batch]))
-                done += len(batch)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                self.batch = len(batch) // 2
-        return [np.concatenate(maps) for maps in zip(*parts, strict=True)]
+        (views,) = inputs
+        outputs, fitted = in_batches(lambda batch: self._run(program, [batch]), views, self.batch)
+        if fitted < self.batch:
+            self.batch = fitted
+            torch.cuda.empty_cache()  # what torch keeps in reserve, the recogniser and other workers cannot use
+        return outputs
 
     @torch.inference_mode()
     def _run(self, program: Program, inputs: Sequence[NDArray[Any]]) -> list[Maps]:
-        outputs = getattr(self._networks, program)(*(torch.from_numpy(x).to(self._device) for x in inputs))
+        # By default cuDNN convolves in TF32, whose 10-bit fractions would make a result depend on the card.
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            outputs = getattr(self._networks, program)(*(torch.from_numpy(x).to(self._device) for x in inputs))
         return [maps.cpu().numpy() for maps in outputs]
