@@ -13,10 +13,11 @@ from matplotlib.font_manager import fontManager
 
 from pipeline_lib.records import Face, Kind
 from pipeline_lib.training.samples import Sample, read_samples
-from pipeline_lib.training.synthetic import Assets, generate, generate_samples, load_assets, presenters, prose
+from pipeline_lib.training.synthetic import Assets, generate, generate_samples, load_assets, passages, presenters, prose
 from pipeline_lib.training.synthetic.__main__ import main
 from pipeline_lib.training.synthetic.formulas import formula
 from pipeline_lib.training.synthetic.geometry import Rect, ink_rect, union
+from pipeline_lib.training.synthetic.programs import algorithm
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.tables import table
 from pipeline_lib.training.synthetic.theme import BLACK, WHITE, choose_theme
@@ -69,7 +70,9 @@ def test_regions_hold_every_line_and_do_not_overlap(samples: list[Sample]) -> No
             assert all(any(box.meets(line.box) for box in boxes) for line in sample.lines or ()), sample.name
 
 
-@pytest.mark.parametrize("block", [prose.paragraph, prose.bullet_list, formula, table])
+@pytest.mark.parametrize(
+    "block", [prose.paragraph, prose.bullet_list, passages.headed_lists, passages.references, formula, algorithm, table]
+)
 def test_labels_are_tight_around_the_ink(block: Callable[[Sheet, Rect], float], assets: Assets) -> None:
     for seed in range(15):
         sheet = white_sheet(seed, assets)
@@ -78,6 +81,21 @@ def test_labels_are_tight_around_the_ink(block: Callable[[Sheet, Rect], float], 
         assert ink is not None
         frame = 10 if block is formula else 0  # a formula's frame is no part of it
         assert union(label.box for label in sheet.labels) == pytest.approx(ink, abs=2 + frame)
+
+
+def test_indented_items_join_their_heading_and_flush_ones_do_not(assets: Assets) -> None:
+    seen = set()
+    for seed in range(20):
+        sheet = white_sheet(seed, assets)
+        passages.headed_lists(sheet, AREA)
+        margin = AREA.x0 + 0.5 * sheet.theme.size
+        assert all(label.box[0] < margin for label in sheet.labels)
+        signs = (sheet.theme.bullets[0], "1.")
+        item = next(line for line in sheet.lines[1:] if line.text.split()[0] in signs)
+        indented = item.box[0] > margin
+        assert (sheet.labels[0].box[3] >= item.box[3]) == indented
+        seen.add(indented)
+    assert seen == {True, False}
 
 
 def test_a_webcam_tile_cuts_the_text_under_it(assets: Assets) -> None:

@@ -17,7 +17,7 @@ def add_extras(sheet: Sheet, area: Rect) -> None:
     rng = sheet.rng
     if rng.random() < CORNER_FIGURE_SHARE:
         _corner_figure(sheet, area)
-    for _ in range(rng.choice([0, 0, 0, 0, 0, 1, 2])):
+    for _ in range(rng.choice([0] * 10 + [1, 2])):
         _call_out(sheet, area)
     if sheet.lines and rng.random() < HIGHLIGHT_SHARE:
         _highlight(sheet)

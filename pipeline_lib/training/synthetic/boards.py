@@ -17,6 +17,8 @@ from pipeline_lib.training.synthetic.plots import plot
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import WHITE, Colour, Theme, colour, mix
 
+DISTANT_SHARE = 0.5
+"""Of boards: those that are filmed from the back of the room."""
 _HAIRLINE_INK = 65
 _MARKERS: tuple[Colour, ...] = ((25, 22, 22), (25, 22, 22), (150, 55, 25), (45, 40, 185), (60, 115, 25), (125, 40, 105))
 _CHALKS: tuple[Colour, ...] = ((235, 238, 238), (235, 238, 238), (140, 230, 240), (235, 205, 150), (190, 170, 245))
@@ -31,13 +33,21 @@ def board(sheet: Sheet) -> None:
     )[0]
     grounds = {"whiteboard": colour(rng, (0, 0.08), (0.68, 0.97)), "blackboard": rng.choice(_BLACKBOARDS)}
     ground = grounds.get(surface, rng.choice([WHITE, WHITE, WHITE, (228, 246, 250), (18, 18, 18)]))
-    sheet.theme = _in_ink(
-        sheet, replace(sheet.theme, ground=ground), min(page[2:]) * rng.triangular(0.024, 0.066, 0.036)
-    )
+    distant = surface != "tablet" and rng.random() < DISTANT_SHARE
+    size = min(page[2:]) * (rng.uniform(0.017, 0.03) if distant else rng.triangular(0.024, 0.066, 0.036))
+    sheet.theme = _in_ink(sheet, replace(sheet.theme, ground=ground), size, distant)
     cv2.rectangle(sheet.pixels, (0, 0), (int(page.x1), int(page.y1)), ground, -1)
-    area = _ruled(sheet) if surface == "tablet" else _mounted(sheet)
-    count = 1 if page.width < page.height else min(rng.randint(1, 4), max(int(area.width / sheet.theme.size / 11), 1))
+    area = _ruled(sheet) if surface == "tablet" else _mounted(sheet, distant)
+    count = (
+        1
+        if page.width < page.height
+        else min(rng.randint(3, 6) if distant else rng.randint(1, 4), max(int(area.width / sheet.theme.size / 11), 1))
+    )
     for column in cells(area, count, 1):
+        if column.x0 > area.x0 and rng.random() < 0.35:
+            sheet.stroke(
+                [column.at(-0.02, rng.uniform(0, 0.1)), column.at(-0.02, rng.uniform(0.6, 1))], sheet.theme.ink
+            )
         y, end = column.y0 + column.height * rng.uniform(0, 0.12), column.at(0, rng.choice([0.5, 0.85, 1, 1]))[1]
         while y < end - 2 * sheet.theme.size and (column.x0 == area.x0 or rng.random() > 0.08):
             place = column.part(rng.uniform(0, 0.12), 0, 1 - 1.4 * sheet.theme.size / column.width, 1).below(y)
@@ -51,7 +61,7 @@ def board(sheet: Sheet) -> None:
 def annotate(sheet: Sheet) -> None:
     """Add notes in ink to the free places of a slide, and marks that are no region."""
     rng, printed = sheet.rng, sheet.theme
-    sheet.theme = _in_ink(sheet, printed, min(sheet.page[2:]) * rng.uniform(0.032, 0.055))
+    sheet.theme = _in_ink(sheet, printed, min(sheet.page[2:]) * rng.uniform(0.032, 0.055), distant=False)
     if sheet.lines and rng.random() < 0.6:
         word = Rect(*rng.choice(sheet.lines).box).part(rng.uniform(0, 0.4), 0, rng.uniform(0.6, 1), 1).grown(4)
         sheet.stroke(rng.choice([ellipse(word.grown(4)), [word.at(0, 1), word.at(1, 1)]]), sheet.theme.ink)
@@ -64,9 +74,12 @@ def annotate(sheet: Sheet) -> None:
     sheet.theme = printed
 
 
-def _in_ink(sheet: Sheet, theme: Theme, size: float) -> Theme:
+def _in_ink(sheet: Sheet, theme: Theme, size: float, distant: bool) -> Theme:
     rng = sheet.rng
-    family, fade = rng.choice(sheet.assets.fonts.hand), rng.choice([0, 0, 0.15, 0.3])
+    family, fade = (
+        rng.choice(sheet.assets.fonts.hand),
+        rng.uniform(0.05, 0.45) if distant else rng.choice([0, 0, 0.15, 0.3]),
+    )
     pens = tuple(mix(pen, theme.ground, fade) for pen in (_CHALKS if theme.dark else _MARKERS))
     hairline = typeset("o", family.regular).marks[0][0].mean() < _HAIRLINE_INK
     return replace(
@@ -80,7 +93,11 @@ def _in_ink(sheet: Sheet, theme: Theme, size: float) -> Theme:
         size=size,
         leading=rng.uniform(1.15, 1.7),
         inline_maths=rng.choice([0, 0.15, 0.3]),
-        hand=Hand(rng.uniform(-0.12, 0.3), rng.uniform(0.6, 1.4), rng.choice([1, 1, 2]) + int(hairline)),
+        hand=Hand(
+            rng.uniform(-0.12, 0.3),
+            rng.uniform(1.1, 2) if distant else rng.uniform(0.6, 1.5),
+            rng.choice([1, 1, 1 if distant else 2]) + int(hairline),
+        ),
     )
 
 
@@ -113,10 +130,9 @@ def _note(sheet: Sheet, area: Rect) -> float:
 
 def _sketch(sheet: Sheet, area: Rect) -> float:
     rng = sheet.rng
-    box = Rect(
-        area.x0, area.y0, min(area.x1, area.x0 + rng.uniform(220, 460)), min(area.y1, area.y0 + rng.uniform(140, 280))
-    )
-    if min(box.width, box.height) < 120:
+    width, height = (sheet.theme.size * rng.uniform(*ems) for ems in ((8, 18), (6, 11)))
+    box = area._replace(x1=min(area.x1, area.x0 + width), y1=min(area.y1, area.y0 + height))
+    if min(box.width, box.height) < 75:
         return _note(sheet, area)
     with sheet.drawn_region(Kind.FIGURE, box):
         rng.choice([diagram, diagram, plot])(sheet, box)
@@ -133,7 +149,7 @@ def _ruled(sheet: Sheet) -> Rect:
     return page.part(0.05, 0.04, 0.98, 0.96)
 
 
-def _mounted(sheet: Sheet) -> Rect:
+def _mounted(sheet: Sheet, distant: bool) -> Rect:
     """Draw smudges, and the wall, frame and tray around a board. Return the area to write in."""
     rng, page, theme = sheet.rng, sheet.page, sheet.theme
     height, width = sheet.pixels.shape[:2]
@@ -147,6 +163,8 @@ def _mounted(sheet: Sheet) -> Rect:
         page.part(left, top, 1 - right, rng.choice([1.03, rng.uniform(0.78, 0.96)])),
         colour(rng, (0, 0.35), (0.3, 0.9)),
     )
+    if distant and rng.random() < 0.7:
+        face = face.part(0, rng.uniform(0.03, 0.22), 1, rng.uniform(0.72, 0.95))
     frame = rng.choice([(175, 175, 172), (60, 100, 145), (70, 70, 70)])
     with sheet.styled(hand=None):
         for strip in (

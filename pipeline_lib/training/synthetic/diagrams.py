@@ -64,7 +64,7 @@ def _join(
     shade, thickness, directed = rng.choice([theme.ink, theme.accents[0]]), rng.randint(1, 2), rng.random() < 0.7
     fills, notes = [_fill(sheet) for _ in range(rng.choice([1, 1, 3]))], []
     for first, second in links:
-        start, end = _rim(boxes[first], boxes[second].centre), _rim(boxes[second], boxes[first].centre)
+        start, end = rim(boxes[first], boxes[second].centre), rim(boxes[second], boxes[first].centre)
         if directed:
             arrow(sheet, start, end, shade, thickness)
         else:
@@ -77,7 +77,8 @@ def _join(
         sheet.tag(rng.choice([words.term(rng), words.number(rng), "yes", "no"]), at, 0.8 * size, room=4 * size)
 
 
-def _rim(box: Rect, towards: Point) -> Point:
+def rim(box: Rect, towards: Point) -> Point:
+    """Return where the line from the box's centre towards a point leaves it."""
     (x, y), across, down = box.centre, towards[0] - box.centre[0], towards[1] - box.centre[1]
     share = 1 / max(abs(across) / box.width * 2, abs(down) / box.height * 2, 1)
     return x + across * share, y + down * share

@@ -28,28 +28,33 @@ _TOKENS = re.compile(
     r"then|each|repeat|print|[A-Z]{2,})\b|(\b\d+)|(\w+(?=\())|(\w+|\s+|.)"
 )
 _COMMENT, _KEYWORD, _OTHER = 1, 3, 6
+_LENGTHS = (1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 28)
 RASTER_SHARE = 0.3
 
 
-def listing(sheet: Sheet, area: Rect) -> float:
-    """Draw code at the top of the area, and return where it ends. The region is its text, without the panel."""
+def listing(sheet: Sheet, area: Rect, filling: bool = False) -> float:
+    """Draw code at the top of the area or ``filling`` it, and return where it ends. The region leaves out the panel."""
     rng, theme = sheet.rng, sheet.theme
-    language = rng.choice([*_PATTERNS, "python", "python", "c"])
+    language = rng.choice(["python", "c", "shell"] if filling else [*_PATTERNS, "python", "python", "c"])
     family = rng.choice(sheet.assets.fonts.tex) if language == "pseudocode" else theme.mono
     size = max(min(theme.size * rng.uniform(0.55, 1), area.width / 17), 9)
-    pitch, pad, gutter = size * rng.uniform(1.12, 1.45), size * rng.uniform(0.4, 1), 3.2 * size * (rng.random() < 0.17)
-    count = min(rng.choice([1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 28]), int((area.height - 2 * pad) / pitch))
+    pitch, pad, gutter = (
+        size * rng.uniform(1.12, 1.45),
+        size * rng.uniform(0.4, 1),
+        3.2 * size * (rng.random() < (0.55 if filling else 0.17)),
+    )
+    count = min(rng.randint(14, 45) if filling else rng.choice(_LENGTHS), int((area.height - 2 * pad) / pitch))
     rows = _source(rng, language, count, int((area.width - 2 * pad - gutter) / (0.63 * size)))
     if not rows:
         return area.y0
     shades = [mix(theme.ground, theme.ink, 0.06), colour(rng, (0, 0.1), (0.92, 1)), colour(rng, (0, 0.4), (0, 0.22))]
-    fill = rng.choice([theme.ground, theme.ground, shades[0], *shades])
+    fill = theme.ground if filling else rng.choice([theme.ground, theme.ground, shades[0], *shades])
     width = max(typeset(text, family.bold).width for text in rows) * size / EM + gutter + 2 * pad
     box = Rect(area.x0, area.y0, area.x1, area.y0 + len(rows) * pitch + 2 * pad)
-    if rng.random() < 0.55 and width < area.width:
+    if not filling and rng.random() < 0.55 and width < area.width:
         left = area.x0 + (area.width - width) * rng.choice([0, 0.15, 0.5])
         box = box._replace(x0=left, x1=left + width)
-    edge = mix(theme.ink, theme.ground, rng.uniform(0, 0.8)) if rng.random() < 0.35 else None
+    edge = mix(theme.ink, theme.ground, rng.uniform(0, 0.8)) if not filling and rng.random() < 0.35 else None
     sheet.shape(outline(box, rng.choice([0, 0, 6])), None if fill == theme.ground else fill, edge)
     sheet.panels.append(box)
     ink, palette, highlighted = contrast(fill), accents(rng, is_dark(fill)), rng.random() < 0.7

@@ -86,7 +86,7 @@ class Mathematician:
             sign = self._stretched("√", body.top - 6, body.bottom + 2)
             return row([sign, overlay(body, rule(body.width, body.top - 6))])
         if depth and chance < 0.64:
-            return self._underbraced(self.expression(0, 2))
+            return self.underbraced(self.expression(0, 2))
         if chance > 0.94:
             return typeset(words.term(rng), rng.choice([self.family.regular, self.family.italic]))
         if chance > 0.77:
@@ -107,10 +107,11 @@ class Mathematician:
         over = over.moved((width - over.width) / 2, _AXIS - 6 - over.bottom)
         return overlay(over, rule(width, _AXIS), under.moved((width - under.width) / 2, _AXIS + 8 - under.top))
 
-    def _underbraced(self, body: Run) -> Run:
+    def underbraced(self, body: Run) -> Run:
+        """Return the body with a brace and a note under it."""
         mask = np.rot90(flatten(typeset("{", self.family.regular, 2).marks)[0])
         brace = np.asarray(cv2.resize(mask, (round(body.width), EM // 3)), np.uint8)
-        note, top = typeset(words.term(self.rng), self.family.regular, _SCRIPT), body.bottom + 4
+        note, top = typeset(words.phrase(self.rng, "en", 1, 2), self.family.regular, _SCRIPT), body.bottom + 4
         note = note.moved(max(body.width - note.width, 0) / 2, top + len(brace) + 4 - note.top)
         return overlay(body, Run(((brace, 0, top),), body.width), note)
 

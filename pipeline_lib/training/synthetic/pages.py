@@ -10,9 +10,9 @@ import numpy as np
 from pipeline_lib.raster import encode
 from pipeline_lib.records import Box
 from pipeline_lib.training.samples import Sample
-from pipeline_lib.training.synthetic import boards, people, presenters, slides, templates
+from pipeline_lib.training.synthetic import boards, covers, people, presenters, programs, slides, templates
 from pipeline_lib.training.synthetic.assets import Assets, load_assets
-from pipeline_lib.training.synthetic.figures import full_page_figure
+from pipeline_lib.training.synthetic.figures import full_bleed, full_page_figure
 from pipeline_lib.training.synthetic.geometry import Rect
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import choose_theme
@@ -108,6 +108,13 @@ def _slide_beside_presenter(sheet: Sheet) -> None:
     presenters.webcam(sheet, Rect(side.x0, top, side.x1, top + height).grown(-3))
 
 
+def _screencast(sheet: Sheet) -> None:
+    programs.editor(sheet)
+    if sheet.rng.random() < 0.4:
+        top = sheet.rng.choice([0.06, 0.76])
+        presenters.webcam(sheet, sheet.page.part(0.8, top, 0.995, top + 0.23))
+
+
 def _talking_head(sheet: Sheet) -> None:
     rng, page = sheet.rng, sheet.page
     sheet.pixels = people.room(sheet, int(page.width), int(page.height))
@@ -124,14 +131,16 @@ def _blank(sheet: Sheet) -> None:
 
 # How many of a hundred pages are of each sort.
 _SORTS = {
-    _slide: 66.5,
-    slides.cover: 6,
-    slides.paper: 3.5,
+    _slide: 66,
+    covers.cover: 5.5,
+    slides.paper: 2,
     full_page_figure: 3,
-    _board: 9,
-    _slide_with_presenter: 5.5,
-    _slide_beside_presenter: 3.5,
-    _talking_head: 1.4,
-    _blank: 1.6,
+    full_bleed: 1.5,
+    _screencast: 1.5,
+    _board: 10,
+    _slide_with_presenter: 5,
+    _slide_beside_presenter: 3,
+    _talking_head: 1.3,
+    _blank: 1.2,
 }
-_PORTRAIT_SHARES = {slides.paper: 0.8, _board: 0.14}
+_PORTRAIT_SHARES = {slides.paper: 0.8, _board: 0.1}

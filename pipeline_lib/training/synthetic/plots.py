@@ -13,21 +13,30 @@ from pipeline_lib.training.synthetic.theme import Colour, colour, mix
 _COLOUR_MAPS = (cv2.COLORMAP_VIRIDIS, cv2.COLORMAP_JET, cv2.COLORMAP_INFERNO, cv2.COLORMAP_BONE, cv2.COLORMAP_OCEAN)
 
 
+def panels(sheet: Sheet, area: Rect) -> None:
+    """Fill the area with a grid of like charts that share their heading and their axis labels."""
+    rng, theme = sheet.rng, sheet.theme
+    if area.width < 300 or area.height < 130:
+        plot(sheet, area)
+        return
+    size, series = rng.uniform(9, 14), rng.choice([_curves, _curves, _scatter, _bars, heat])
+    grid = Rect(area.x0 + 2 * size, area.y0 + 1.8 * size, area.x1, area.y1 - 1.6 * size)
+    for at in ((grid.centre[0], area.y0 + 0.7 * size), (grid.centre[0], area.y1 - 0.7 * size)):
+        sheet.tag(words.phrase(rng, theme.language, 1, 5), at, 1.2 * size, room=grid.width)
+    at = area.x0 + 0.7 * size, grid.centre[1]
+    sheet.tag(words.phrase(rng, theme.language, 1, 3), at, 1.2 * size, room=grid.height, upright=False)
+    rows = rng.randint(1, 2) if area.height > 280 else 1
+    for index, cell in enumerate(cells(grid, rng.randint(2, min(int(grid.width / 125), 4)), rows)):
+        frame = Rect(cell.x0 + 2.6 * size, cell.y0 + 1.5 * size, cell.x1 - size, cell.y1 - 1.8 * size)
+        name = f"({chr(ord('a') + index)}) {words.term(rng)}"
+        sheet.tag(name, (frame.centre[0], cell.y0 + 0.6 * size), size, room=frame.width)
+        _scales(sheet, frame, 0.85 * size, named=False)
+        series(sheet, frame, theme.accents)
+        sheet.shape(outline(frame), None, theme.ink)
+
+
 def plot(sheet: Sheet, area: Rect) -> None:
-    """Fill the area with a chart, or with a grid of them under one heading."""
-    rng = sheet.rng
-    if area.width > 420 and rng.random() < 0.22:
-        size = rng.uniform(11, 16)
-        sheet.tag(
-            words.phrase(rng, sheet.theme.language, 2, 6), (area.centre[0], area.y0 + size), size, room=area.width
-        )
-        for cell in cells(area.below(area.y0 + 2 * size), rng.randint(2, 3), 2 if area.height > 320 else 1):
-            _chart(sheet, cell.grown(-3))
-    else:
-        _chart(sheet, area)
-
-
-def _chart(sheet: Sheet, area: Rect) -> None:
+    """Fill the area with a chart."""
     rng, theme = sheet.rng, sheet.theme
     size = min(max(min(area.width, area.height) * rng.uniform(0.03, 0.06), 8), 18) * (1.5 if theme.hand else 1)
     palette = theme.accents if theme.hand else tuple(colour(rng, (0.5, 1), (0.55, 0.95)) for _ in range(5))
@@ -42,8 +51,8 @@ def _chart(sheet: Sheet, area: Rect) -> None:
     if min(frame.width, frame.height) < 30:
         frame = area.grown(-3)
     else:
-        _scales(sheet, frame, size)
-    rng.choice([_curves, _curves, _curves, _scatter, _scatter, _bars, _bars, _curves if theme.hand else _heat])(
+        _scales(sheet, frame, size, named=rng.random() < 0.8)
+    rng.choice([_curves, _curves, _curves, _scatter, _scatter, _bars, _bars, _curves if theme.hand else heat])(
         sheet, frame, palette
     )
     if rng.random() < 0.5 and not theme.hand:
@@ -64,7 +73,7 @@ def _chart(sheet: Sheet, area: Rect) -> None:
             sheet.tag(words.term(rng), (x + 1.8 * size, middle), size, align=0, room=6.5 * size)
 
 
-def _scales(sheet: Sheet, frame: Rect, size: float) -> None:
+def _scales(sheet: Sheet, frame: Rect, size: float, named: bool) -> None:
     rng, theme = sheet.rng, sheet.theme
     ticked, gridded = rng.random() < (0.25 if theme.hand else 0.88), rng.random() < 0.4 and not theme.hand
     grid = mix(theme.ink, theme.ground, 0.85)
@@ -81,7 +90,7 @@ def _scales(sheet: Sheet, frame: Rect, size: float) -> None:
                 sheet.stroke([(x, y), (frame.x1, y) if vertical else (x, frame.y0)], grid)
             sheet.stroke([(x, y), (x - 3, y) if vertical else (x, y + 3)], theme.ink)
             sheet.tag(text, (x - 6, y) if vertical else (x, y + size), size, align=1 if vertical else 0.5)
-    if rng.random() < 0.8:
+    if named:
         across, up = (words.phrase(rng, theme.language, 1, 3) for _ in range(2))
         sheet.tag(across, (frame.centre[0], frame.y1 + size * (2.4 if ticked else 1)), size, room=frame.width)
         at = frame.x0 - size * (3.5 if ticked else 1), frame.centre[1]
@@ -128,7 +137,7 @@ def _bars(sheet: Sheet, frame: Rect, palette: tuple[Colour, ...]) -> None:
         sheet.shape(outline(bar), palette[0 if histogram else index % series], sheet.theme.ink if histogram else None)
 
 
-def _heat(sheet: Sheet, frame: Rect, _: tuple[Colour, ...]) -> None:
+def heat(sheet: Sheet, frame: Rect, _: tuple[Colour, ...]) -> None:
     rng, part = sheet.rng, sheet.pixels[frame.slices]
     values = sheet.noise.integers(0, 255, (rng.randint(3, 14), rng.randint(3, 14)), np.uint8)
     field = cv2.resize(values, part.shape[1::-1], interpolation=rng.choice([cv2.INTER_NEAREST, cv2.INTER_CUBIC]))

@@ -36,6 +36,11 @@ def sentence(sheet: Sheet, count: int, ending: str = "") -> list[Span]:
     return spans
 
 
+def filling(sheet: Sheet, area: Rect, lines: float, ending: str = "") -> list[Span]:
+    """Return a sentence that takes up to about this many lines of the area."""
+    return sentence(sheet, max(int(_words_a_line(sheet, area) * lines * sheet.rng.uniform(0.35, 1.2)), 1), ending)
+
+
 def plain(text: str, font: str, shade: Colour) -> list[Span]:
     return [(typeset(word, font), shade) for word in text.split()]
 
@@ -61,9 +66,7 @@ def set_text(
     """Write as many lines as fit, hanging from the bullet if there is one."""
     theme, y = sheet.theme, area.y0
     hang = bullet[0].width * size / EM if bullet else 0
-    chinese = any(run.text >= "一" for run, _ in spans)
-    space = 0 if chinese else 0.5 if theme.hand else 0.28
-    lines = wrap(spans, area.width - hang, size, space)
+    lines = wrap(spans, area.width - hang, size, _space(sheet, spans))
     for index, line in enumerate(lines):
         if y + 1.1 * size > area.y1:
             break
@@ -106,23 +109,24 @@ def lead_in(sheet: Sheet, area: Rect) -> float:
 def bullet_list(sheet: Sheet, area: Rect, most: int = 8) -> float:
     """Write items, each of which is a region together with the items that are indented below it."""
     rng, theme, y = sheet.rng, sheet.theme, area.y0
-    style = rng.choices(["bullet", "number", "bare"], [68, 12, 20])[0]
-    nesting, length = rng.choice([0, 0, 0.4, 0.7, 1]), rng.choice([0.35, 0.55, 0.8, 1, 1.4, 2.2])
-    shrink, indent, hang = rng.choice([1, 0.9, 0.85, 0.78]), rng.uniform(1.1, 2.2), rng.uniform(0.35, 0.95)
+    style = rng.choices(["bullet", "number", "bare"], [74, 13, 13])[0]
+    nesting, length = rng.choice([0, 0, 0.4, 0.7, 1]), rng.choice([0.4, 0.7, 1, 1.3, 1.7, 2.4])
+    shrink, indent, hang = rng.choice([1, 0.9, 0.85, 0.78]), rng.uniform(0.9, 2.4), rng.uniform(0.3, 1.3)
     shade, numeral = rng.choice([theme.ink, theme.accents[0]]), rng.choice(["{}.", "{}.", "{})", "({})"])
     headed, bare_children = nesting > 0.5 and rng.random() < 0.35, rng.random() < 0.1
+    indent += (hang + 0.7) * bare_children
     head_ink, head_font = rng.choice([theme.ink, theme.accents[0]]), rng.choice([theme.prose.bold, theme.prose.regular])
     revealed = rng.randint(1, 3) if rng.random() < 0.04 else most
     for index in range(rng.randint(min(2, most), most)):
         depths = [0]
         for _ in range(rng.randint(1, 4) if rng.random() < nesting else 0):
-            depths.append(2 if depths[-1] and rng.random() < 0.17 else 1)
+            depths.append(2 if depths[-1] and rng.random() < 0.24 else 1)
         ink = mix(theme.ink, theme.ground, 0.6) if index >= revealed else theme.ink
         with sheet.styled(ink=ink), sheet.text_region(Kind.TEXT):
             for depth in depths:
                 size = max(theme.size * shrink**depth, MIN_TYPE_SIZE + 2)
                 place = Rect(area.x0 + depth * indent * theme.size, y, area.x1, area.y1)
-                spans = sentence(sheet, max(int(_words_a_line(sheet, place) * length * rng.uniform(0.35, 1.2)), 1))
+                spans = filling(sheet, place, length)
                 if headed and not depth:
                     spans = plain(words.phrase(rng, theme.language, 1, 4) + rng.choice(["", ":"]), head_font, head_ink)
                 sign = numeral.format(index + 1) if style == "number" and not depth else theme.bullets[depth]
@@ -150,7 +154,7 @@ def panel(sheet: Sheet, area: Rect) -> float:
     pad, bar, radius = size * rng.uniform(0.3, 0.8), 1.5 * size * headed, rng.choice([0, 0.4 * size])
     with sheet.styled(ink=contrast(fill), emphasis=0 if fill == accent else theme.emphasis):
         spans = sentence(sheet, max(int(_words_a_line(sheet, area) * rng.uniform(0.5, 2.8)), 2))
-        lines = wrap(spans, area.width - 2 * pad, size, 0 if theme.language == "zh" else 0.28)
+        lines = wrap(spans, area.width - 2 * pad, size, _space(sheet, spans))
         box = area._replace(y1=area.y0 + bar + 2 * pad + size * (1.15 + (len(lines) - 1) * theme.leading))
         if box.y1 > area.y1 or not lines:
             return area.y0
@@ -178,6 +182,13 @@ def caption(sheet: Sheet, area: Rect) -> float:
     text = rng.choice(["", "", f"Figure {rng.randint(1, 12)}: "]) + words.phrase(rng, theme.language, 2, 9)
     font = rng.choice([theme.prose.regular, theme.prose.regular, theme.prose.italic])
     return text_block(sheet, plain(text, font, theme.ink), area, theme.size * rng.uniform(0.6, 0.95), 0.5)
+
+
+def _space(sheet: Sheet, spans: Sequence[Span]) -> float:
+    """Return the ems between these words."""
+    if any(run.text >= "一" for run, _ in spans):
+        return 0
+    return 0.5 if sheet.theme.hand or sheet.theme.prose == sheet.theme.mono else 0.28
 
 
 def _justified(line: list[Span], width: float) -> list[Span]:

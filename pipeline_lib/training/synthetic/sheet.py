@@ -65,6 +65,11 @@ class Sheet:
             if raster:
                 self.pictures.append(union([box, area]))
 
+    def merge_labels(self, first: int) -> None:
+        """Make one region of the labels from this index on."""
+        if parts := self.labels[first:]:
+            self.labels[first:] = [replace(parts[0], box=union(part.box for part in parts))]
+
     def is_free(self, area: Rect) -> bool:
         taken = [*self.panels, *(label.box for label in self.labels)]
         return union([area, self.page]) == self.page and not any(map(area.meets, taken))

@@ -1,4 +1,4 @@
-"""A slide's template: its background, bands, furniture and title."""
+"""A slide's template: its background, bands and furniture."""
 
 import cv2
 import numpy as np
@@ -6,22 +6,24 @@ import numpy as np
 from pipeline_lib.records import Kind
 from pipeline_lib.training.synthetic import prose, words
 from pipeline_lib.training.synthetic.geometry import Rect, around, cells, ellipse, outline
-from pipeline_lib.training.synthetic.glyphs import typeset
-from pipeline_lib.training.synthetic.pictures import clip_art, photograph
-from pipeline_lib.training.synthetic.sheet import Sheet
-from pipeline_lib.training.synthetic.theme import Colour, colour, contrast, mix
+from pipeline_lib.training.synthetic.logos import logo
+from pipeline_lib.training.synthetic.pictures import photograph
+from pipeline_lib.training.synthetic.sheet import MIN_TYPE_SIZE, Sheet
+from pipeline_lib.training.synthetic.theme import Colour, contrast, mix
+
+IMPRINT_SHARE = 0.3
 
 
 def template(sheet: Sheet) -> Rect:
     """Draw the background and the furniture, and return the area that is left for the title and the body."""
     rng, theme, page = sheet.rng, sheet.theme, sheet.page
     _background(sheet)
-    margin = rng.uniform(0.025, 0.09)
+    margin = rng.triangular(0.015, 0.1, 0.04)
     area, size = (
         page.part(margin, rng.uniform(0.02, 0.07), 1 - margin, 0.965),
-        min(page[2:]) * rng.uniform(0.016, 0.027),
+        min(page[2:]) * rng.uniform(0.013, 0.027),
     )
-    if rng.random() < 0.09:
+    if rng.random() < 0.05:
         bar = page.part(0, 0, rng.choice([0.015, 0.04, 0.13, 0.16]), 1)
         sheet.shape(outline(bar), theme.accents[0])
         sheet.panels.append(bar)
@@ -36,86 +38,13 @@ def template(sheet: Sheet) -> Rect:
         area = area.below(_header(sheet, size) + 0.4 * size)
     if rng.random() < 0.72:
         area = area._replace(y1=_footer(sheet, size) - 0.5 * size)
-    if rng.random() < 0.16:
+    if rng.random() < 0.12:
         height = min(page[2:]) * rng.uniform(0.045, 0.09)
         width = height * rng.choice([1, 1, 3])
         x = rng.choice([area.x0, page.x1 - width - 12])
         logo(sheet, Rect(x, area.y1 - height, x + width, area.y1))
         area = area._replace(y1=area.y1 - height - 4)
     return area
-
-
-def title(sheet: Sheet, area: Rect) -> Rect:
-    """Draw the heading, and return the area that is left for the body."""
-    rng, theme, page = sheet.rng, sheet.theme, sheet.page
-    size = min(theme.size * (rng.uniform(1.1, 1.45) if theme.tex else rng.triangular(1.05, 2.4, 1.6)), area.width / 13)
-    shade, style = (
-        rng.choice([theme.ink, theme.accents[0]]),
-        rng.choices(["bare", "band", "rule", "side"], [52, 23, 20, 5])[0],
-    )
-    text = words.phrase(rng, theme.language, 1, rng.choice([3, 4, 6, 6, 11]))
-    text = rng.choice([text, text, text, text.title(), text.title(), text.upper(), f"{rng.randint(1, 9)}. {text}"])
-    font, align = rng.choice([theme.heading.regular, theme.heading.bold]), rng.choice([0, 0, 0.5])
-    if style == "side" and page.width > page.height:
-        side, fill = (
-            Rect(0, area.y0, page.width * rng.uniform(0.27, 0.36), area.y1),
-            rng.choice([theme.accents[0], None]),
-        )
-        sheet.shape(outline(side), fill)
-        sheet.panels.append(side)
-        spans = prose.plain(text, font, contrast(fill) if fill else shade)
-        with sheet.text_region(Kind.TITLE):
-            prose.set_text(
-                sheet, spans, side.part(0.12, rng.uniform(0.1, 0.4), 0.95, 1), min(size, side.width / 8), align
-            )
-        return Rect(side.x1 + theme.size, area.y0 + theme.size, area.x1, area.y1)
-    pad, badge = size * rng.uniform(0.2, 0.55), size * rng.uniform(1, 1.4) * (rng.random() < 0.2)
-    badge_width = badge * rng.choice([1, 1, 2.8])
-    place = Rect(area.x0, area.y0 + pad, area.x1 - 1.2 * badge_width, area.y1)
-    count = min(max(len(prose.wrap(prose.plain(text, font, shade), place.width, size)), 1), 2)
-    place = place._replace(y1=place.y0 + size * (1.12 * count + 0.02))
-    bottom, fill = place.y1 + pad, theme.ground
-    if style == "band":
-        fill = rng.choice(
-            [theme.accents[0], colour(rng, (0.3, 1), (0.15, 0.5)), mix(theme.accents[0], theme.ground, 0.8)]
-        )
-        full = Rect(0, area.y0, page.x1, bottom)
-        band = full.below(0) if sheet.is_free(full.below(0)) else full if sheet.is_free(full) else None
-        sheet.shape(outline(band or Rect(area.x0 - 8, area.y0, area.x1 + 8, bottom), 0 if band else 8), fill)
-        sheet.panels.append(band or full)
-        shade = contrast(fill)
-    elif style == "rule":
-        ends = [(area.x0, bottom), (area.x0 + area.width * rng.choice([1, 1, 1, 0.15]), bottom)]
-        sheet.stroke(ends, rng.choice([theme.ink, *theme.accents[:2]]), rng.randint(1, 4))
-    with sheet.styled(leading=1.12), sheet.text_region(Kind.TITLE):
-        prose.set_text(sheet, prose.plain(text, font, shade), place, size, align)
-    if badge:
-        with sheet.styled(ink=contrast(fill)):
-            logo(sheet, around((area.x1 - badge_width / 2 + 6, place.centre[1]), badge_width, badge))
-    if rng.random() < 0.09:
-        spans = prose.plain(
-            words.phrase(rng, theme.language, 2, 6), theme.prose.regular, mix(theme.ink, theme.ground, 0.3)
-        )
-        bottom = prose.text_block(sheet, spans, area.below(bottom + 4), size * rng.uniform(0.55, 0.7), align)
-    return area.below(bottom + theme.size * rng.uniform(0.3, 1.7))
-
-
-def logo(sheet: Sheet, box: Rect) -> None:
-    """Draw an emblem, with a name beside it if the box is wide."""
-    rng, emblem, shade = sheet.rng, box._replace(x1=box.x0 + box.height), colour(sheet.rng, (0.5, 1), (0.4, 0.9))
-    bold = rng.choice(sheet.assets.fonts.prose).bold
-    with sheet.drawn_region(Kind.FURNITURE, box, False, raster=rng.random() < 0.7):
-        if rng.random() < 0.4:
-            clip_art(sheet, emblem)
-        else:
-            sheet.shape(rng.choice([ellipse(emblem), outline(emblem, 4), ellipse(emblem, 6)]), shade)
-            initials = typeset(words.term(rng)[: rng.randint(1, 3)].upper(), bold)
-            sheet.tag(initials, emblem.centre, box.height * 0.7, contrast(shade), room=emblem.width * 0.8)
-        for share, text in (
-            ((0.27, words.term(rng).upper()), (0.73, "University")) if box.width > 2 * box.height else ()
-        ):
-            at = emblem.x1 + 0.2 * box.height, box.at(0, share)[1]
-            sheet.tag(typeset(text, bold), at, box.height * 0.38, align=0, room=box.x1 - at[0])
 
 
 def _background(sheet: Sheet) -> None:
@@ -125,10 +54,10 @@ def _background(sheet: Sheet) -> None:
         far = mix(theme.ground, theme.accents[0], rng.uniform(0.1, 0.3))
         corners = np.array([[rng.choice([far, theme.ground]) for _ in range(2)] for _ in range(rng.randint(2, 3))])
         sheet.pixels[:] = cv2.resize(corners.astype(np.uint8), (width, height))
-    elif chance < 0.15:
+    elif chance < 0.125:
         share = rng.uniform(0.08, 0.28)
         sheet.pixels[:] = cv2.addWeighted(photograph(sheet, width, height), share, sheet.pixels, 1 - share, 0)
-    elif chance < 0.25:
+    elif chance < 0.19:
         for _ in range(rng.randint(1, 4)):
             side = height * rng.uniform(0.15, 0.7)
             blot = around(
@@ -136,9 +65,9 @@ def _background(sheet: Sheet) -> None:
             )
             tint = mix(rng.choice(theme.accents), theme.ground, rng.uniform(0.7, 0.92))
             sheet.shape(ellipse(blot, rng.choice([3, 4, 6, 60])), tint)
-    elif chance < 0.29:
+    elif chance < 0.22:
         sheet.shape(outline(page.grown(-6), rng.choice([0, 18])), None, theme.accents[0], rng.randint(1, 6))
-    elif chance < 0.37:
+    elif chance < 0.29:
         sheet.shape(outline(page.part(0, 0, 1, rng.uniform(0.008, 0.02))), theme.accents[0])
 
 
@@ -177,7 +106,10 @@ def _footer(sheet: Sheet, size: float) -> float:
     shade = _strip(sheet, strip)
     if rng.random() < 0.15:
         sheet.stroke([strip.at(0.03, 0), strip.at(0.97, 0)], theme.accents[0])
-    _notices(sheet, strip, size, shade, numbered=True)
+    if rng.random() < IMPRINT_SHARE:
+        _imprint(sheet, strip, size, shade)
+    else:
+        _notices(sheet, strip, size, shade, numbered=True)
     if not theme.tex or rng.random() < 0.6:
         return strip.y0
     symbols = Rect(page.width * 0.68, strip.y0 - 12, page.width * 0.98, strip.y0 - 5)
@@ -191,9 +123,26 @@ def _footer(sheet: Sheet, size: float) -> float:
     return symbols.y0
 
 
+def _imprint(sheet: Sheet, strip: Rect, size: float, shade: Colour) -> None:
+    """Write one long line of small print or two centred ones, and a page number."""
+    rng, language, size = sheet.rng, sheet.theme.language, max(size * 0.85, MIN_TYPE_SIZE)
+    with sheet.text_region(Kind.FURNITURE, False):
+        if strip.height > 2.5 * size and rng.random() < 0.5:
+            for offset in (-0.58, 0.58):
+                at = strip.centre[0], strip.centre[1] + offset * size
+                sheet.tag(words.running_text(rng, language), at, size, shade, room=strip.width * 0.7)
+        else:
+            text = rng.choice([" – ", " | ", ", ", " · "]).join(words.running_text(rng, language) for _ in range(8))
+            spans = prose.plain(text, sheet.theme.prose.regular, shade)
+            line = around(strip.centre, strip.width, 1.12 * size).part(0.02, 0, rng.uniform(0.6, 0.92), 1)
+            prose.set_text(sheet, spans, line, size, rng.choice([0, 0, 0.5]))
+    with sheet.text_region(Kind.FURNITURE, False):
+        sheet.tag(str(rng.randint(1, 80)), strip.at(rng.uniform(0.96, 0.99), 0.5), size, shade, 1)
+
+
 def _notices(sheet: Sheet, strip: Rect, size: float, shade: Colour, numbered: bool) -> None:
     rng, number = sheet.rng, sheet.rng.randint(1, 80)
-    texts = [words.running_text(rng, sheet.theme.language) if rng.random() < 0.45 else "" for _ in range(3)]
+    texts = [words.running_text(rng, sheet.theme.language) if rng.random() < 0.33 else "" for _ in range(3)]
     if numbered and rng.random() < 0.85:
         texts[rng.choice([0, 1, 2, 2, 2, 2])] = rng.choice([str(number), str(number), f"{number} / {number + 17}"])
     inset = rng.uniform(0.015, 0.06)

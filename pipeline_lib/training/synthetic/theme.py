@@ -11,7 +11,7 @@ Colour = tuple[float, float, float]
 """Blue, green and red in 0..255."""
 WHITE: Colour = (255, 255, 255)
 BLACK: Colour = (0, 0, 0)
-DARK_SHARE, TEX_SHARE = 0.2, 0.25
+DARK_SHARE, TEX_SHARE, MONO_SHARE, LARGE_TYPE_SHARE = 0.16, 0.25, 0.04, 0.1
 _BULLETS = "•••••••●●▪■–––-◦○▶▸➢❖✓→*□◆»"
 
 
@@ -48,10 +48,13 @@ def choose_theme(rng: Random, fonts: Fonts, short_side: int) -> Theme:
     dark, tex = rng.random() < DARK_SHARE, rng.random() < TEX_SHARE
     language = rng.choices(["en", "de", "es", "zh"], [80, 7, 6, 7 if fonts.chinese else 0])[0]
     prose = rng.choice(fonts.chinese if language == "zh" else fonts.tex if tex else fonts.prose)
+    mono, large = rng.choice(fonts.mono), not tex and rng.random() < LARGE_TYPE_SHARE
+    if language != "zh" and not tex and rng.random() < MONO_SHARE:
+        prose, large, dark = mono, rng.random() < 0.7, rng.random() < 0.5
     if dark:
-        ground = rng.choice([BLACK, colour(rng, (0, 0.9), (0.1, 0.38)), colour(rng, (0, 0.9), (0.1, 0.38))])
+        ground = rng.choice([BLACK, colour(rng, (0, 0.9), (0.1, 0.38))])
     else:
-        ground = WHITE if rng.random() < 0.7 else colour(rng, (0, 0.16), (0.9, 1))
+        ground = WHITE if rng.random() < 0.78 else colour(rng, (0, 0.16), (0.9, 1))
     return Theme(
         ground=ground,
         ink=mix(contrast(ground), ground, rng.choice([0, 0, 0, 0.1, 0.2, 0.33])),
@@ -59,14 +62,14 @@ def choose_theme(rng: Random, fonts: Fonts, short_side: int) -> Theme:
         prose=prose,
         heading=prose if tex or language == "zh" or rng.random() < 0.65 else rng.choice(fonts.prose),
         maths=rng.choice(fonts.maths),
-        mono=rng.choice(fonts.mono),
+        mono=mono,
         language=language,
-        size=short_side * rng.triangular(0.019, 0.06, 0.034),
-        leading=rng.triangular(1.05, 1.55, 1.2),
-        spacing=rng.choice([0, 0.15, 0.3, 0.45, 0.7, 1.1]),
+        size=short_side * (rng.uniform(0.052, 0.082) if large else rng.triangular(0.021, 0.058, 0.037)),
+        leading=rng.triangular(1.02, 1.55, 1.17),
+        spacing=rng.choice([0, 0, 0.15, 0.3, 0.45, 0.7, 1.1]),
         bullets="".join(rng.choices(_BULLETS, k=3)) if rng.random() < 0.6 else rng.choice(_BULLETS) * 3,
         emphasis=rng.choice([0, 0, 0.04, 0.08, 0.16, 0.25]),
-        inline_maths=rng.choice([0, 0.08, 0.18] if tex else [0, 0, 0, 0, 0.08]),
+        inline_maths=rng.choice([0, 0.08, 0.18, 0.3] if tex else [0, 0, 0, 0, 0.08]),
         tex=tex,
         justified=rng.random() < 0.12,
     )
