@@ -145,7 +145,11 @@ class Study:
     def lines(self):
         print(f"\n| Line head | {' | '.join(LINE_SCORES)} |\n|{'---|' * (len(LINE_SCORES) + 1)}")
         self.unseen = self.unseen[::2]
-        for name, steps, cbam in (("Pretrained", 0, False), ("Trained", self.steps, True), ("No CBAM", self.steps, False)):
+        for name, steps, cbam in (
+            ("Pretrained", 0, False),
+            ("Trained", self.steps, True),
+            ("No CBAM", self.steps, False),
+        ):
             networks = Networks.load(BUNDLED)
             head = networks.detector.lines = recipe.start_detector(self.pretrained).lines
             for attention in (head.first, head.last):

@@ -7,6 +7,8 @@ Box = tuple[float, float, float, float]
 """``(x0, y0, x1, y1)`` in 0..1 on the upright page as the user sees it."""
 
 WHOLE_PAGE: Box = (0.0, 0.0, 1.0, 1.0)
+FURNITURE_SALIENCE = 0.1
+"""The most that furniture has."""
 
 
 class Kind(StrEnum):

@@ -32,7 +32,7 @@ class Proposal:
 def cell_boxes(sight: Sight) -> Sides:
     """The box that each cell proposes, in cells, as rows x columns x 4."""
     ys, xs = np.indices(sight.quality.shape) + 0.5
-    return np.stack([xs, ys, xs, ys], axis=-1) + np.moveaxis(sight.sides, 0, -1) * (-1, -1, 1, 1)
+    return np.asarray(np.stack([xs, ys, xs, ys], axis=-1) + np.moveaxis(sight.sides, 0, -1) * (-1, -1, 1, 1))
 
 
 def propose(sight: Sight, kinds: Collection[Kind] = BOXED) -> list[Proposal]:

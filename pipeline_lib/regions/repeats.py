@@ -16,10 +16,8 @@ from numpy.typing import NDArray
 from rapidfuzz.fuzz import ratio
 
 from pipeline_lib.raster import Pixels, pixel_box
-from pipeline_lib.records import Box, Kind, Region
+from pipeline_lib.records import FURNITURE_SALIENCE, Box, Kind, Region
 
-SALIENCE = 0.1
-"""The most that furniture has."""
 LARGEST_AREA, TALLEST = 0.06, 0.25
 """Shares of the page. A larger region is content however often it returns."""
 EDGE, MARGIN = 0.07, 0.15
@@ -169,7 +167,7 @@ def _demoted(regions: tuple[Region, ...], found: set[int]) -> tuple[Region, ...]
     if titles <= found:
         found = found - titles
     return tuple(
-        replace(region, kind=Kind.FURNITURE, salience=min(region.salience, SALIENCE), caption=None)
+        replace(region, kind=Kind.FURNITURE, salience=min(region.salience, FURNITURE_SALIENCE), caption=None)
         if index in found
         else replace(region, caption=None)
         if region.caption in found

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeline_lib.models.classes import BACKGROUND, KINDS
 from pipeline_lib.models.runtime import Maps
-from pipeline_lib.records import Box, Kind
+from pipeline_lib.records import FURNITURE_SALIENCE, Box, Kind
 from pipeline_lib.regions.fragments import Fragments, Sort
 from pipeline_lib.regions.geometry import Rect, groups, touching
 from pipeline_lib.regions.graph import Graph
@@ -22,8 +22,6 @@ SUREST = 5.0
 """No edge's logit counts for more than this."""
 NESTED = 0.85
 """A unit with this share of its area inside a larger one is part of it."""
-FURNITURE_SALIENCE = 0.1
-"""The most that furniture has."""
 _APART = (Kind.PRESENTER, Kind.FURNITURE)
 
 
@@ -79,7 +77,9 @@ def find_units(fragments: Fragments, graph: Graph, logits: Sequence[Maps]) -> li
         ballot.count(np.concatenate([units[at].members for at in nest])) if len(nest) > 1 else units[nest[0]]
         for nest in groups(len(units), _nested(units))
     ]
-    titles = sorted((at for at, unit in enumerate(units) if unit.kind is Kind.TITLE), key=lambda at: -units[at].confidence)
+    titles = sorted(
+        (at for at, unit in enumerate(units) if unit.kind is Kind.TITLE), key=lambda at: -units[at].confidence
+    )
     return [replace(unit, kind=Kind.TEXT) if at in titles[1:] else unit for at, unit in enumerate(units)]
 
 

@@ -102,7 +102,7 @@ def train_crf(pairs: Sequence[Pair], steps: int, terms: Sequence[str] = TERMS) -
     crf, rng = Crf().to(pairs[0][0].device), np.random.default_rng(0)
 
     def losses() -> dict[str, Tensor]:
-        features, target = pairs[rng.integers(len(pairs))]
+        features, target = pairs[int(rng.integers(len(pairs)))]
         return {"class": class_loss(crf(features), target)}
 
     for term in terms:

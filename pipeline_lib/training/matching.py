@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline_lib.records import Box
+from pipeline_lib.regions import sides
 
 Numbers = NDArray[np.float64]
 
@@ -14,17 +15,14 @@ MOSTLY = 0.5
 """A box lies in an area that covers more than this share of it."""
 AREA_RECALL, AREA_PRECISION, SCATTER_CREDIT = 0.8, 0.4, 0.8
 """DetEval's thresholds, and what a box earns that is split into several or merges several."""
-_TINY = 1e-12
 
 
 def areas(boxes: Sequence[Box]) -> Numbers:
-    sides = _sides(boxes)
-    return np.asarray(np.prod(sides[:, 2:] - sides[:, :2], axis=1))
+    return sides.areas(_sides(boxes))
 
 
 def ious(true: Sequence[Box], found: Sequence[Box]) -> Numbers:
-    shared = _shared(true, found)
-    return shared / np.maximum(areas(true)[:, None] + areas(found) - shared, _TINY)
+    return sides.iou(_sides(true)[:, None], _sides(found))
 
 
 def match(true: Sequence[Box], found: Sequence[Box]) -> dict[int, tuple[int, float]]:
@@ -53,8 +51,8 @@ def deteval(true: Sequence[Box], found: Sequence[Box]) -> tuple[Numbers, Numbers
 
     One-to-one matches are taken first, then splits, then merges. Each box is part of one match at most.
     """
-    shared = _shared(true, found)
-    recall, precision = shared / np.maximum(areas(true), _TINY)[:, None], shared / np.maximum(areas(found), _TINY)
+    a, b = _sides(true)[:, None], _sides(found)
+    recall, precision = sides.share_in(a, b), sides.share_in(b, a)
     covers, fits = recall >= AREA_RECALL, precision >= AREA_PRECISION
     both = covers & fits
     single = both & (both.sum(axis=1, keepdims=True) == 1) & (both.sum(axis=0) == 1)
@@ -89,9 +87,3 @@ def average_precision(ranked: Sequence[tuple[float, bool]], wanted: int, *, enve
 
 def _sides(boxes: Sequence[Box]) -> Numbers:
     return np.array(boxes, np.float64).reshape(-1, 4)
-
-
-def _shared(true: Sequence[Box], found: Sequence[Box]) -> Numbers:
-    a, b = _sides(true)[:, None], _sides(found)
-    extent = np.minimum(a[..., 2:], b[:, 2:]) - np.maximum(a[..., :2], b[:, :2])
-    return np.asarray(np.prod(np.maximum(extent, 0), axis=2))

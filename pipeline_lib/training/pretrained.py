@@ -1,6 +1,7 @@
 """Starts a detector from PP-OCRv6's small text detector, whose backbone and pyramid it shares."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import onnx
@@ -35,6 +36,6 @@ def _convolutions(graph: onnx.GraphProto) -> Iterator[tuple[Tensor, Tensor | Non
             values[node.output[0]] = values[node.input[0]]
         elif node.op_type not in ("Identity", "Constant"):
             nodes.append(node)
-    for node, following in zip(nodes, nodes[1:], strict=False):
+    for node, following in pairwise(nodes):
         if node.op_type.startswith("Conv"):
             yield values[node.input[1]], values.get(following.input[1]) if following.op_type == "Add" else None

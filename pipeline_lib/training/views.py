@@ -40,7 +40,7 @@ class View:
     def rects(self, boxes: Sequence[Box]) -> NDArray[np.float64]:
         """The upright rectangles around those corners, cut to the view."""
         quads = self.quads(boxes)
-        return np.clip(np.hstack([quads.min(axis=1), quads.max(axis=1)]), 0, self.pixels.shape[1::-1] * 2)
+        return np.hstack([quads.min(axis=1), quads.max(axis=1)]).clip(0, self.pixels.shape[1::-1] * 2)
 
 
 def move(boxes: Sequence[Box], homography: Homography) -> NDArray[np.float64]:

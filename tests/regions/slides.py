@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from pipeline_lib.raster import encode
+from pipeline_lib.reading import PageReader
 from pipeline_lib.records import Face, Line, Page
 from pipeline_lib.regions.geometry import Rect
-from pipeline_lib.regions.layout import find_regions
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 
@@ -82,7 +82,7 @@ class Slide:
         return Page(1, encode(self.pixels), **fields)
 
     def regions(self, **fields):
-        return find_regions(self.page(**fields), self.lines)
+        return next(PageReader().read([self.page(**fields)], [self.lines])).regions
 
 
 def lettering(text, size):

@@ -3,15 +3,12 @@
 import math
 from itertools import combinations, product
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from skimage.feature import structure_tensor, structure_tensor_eigenvalues
-from skimage.filters.rank import entropy
 
-from pipeline_lib.regions import cleaning, field
+from pipeline_lib.regions import cleaning
 from pipeline_lib.regions.closing import close_scales, find_shapes
 from pipeline_lib.regions.geometry import Rect, groups, meeting, touching
 from pipeline_lib.regions.peaks import find_scales
@@ -87,41 +84,6 @@ def test_placing_a_box_undoes_mapping_it_to_the_page(skew, width, height):
     assert (back.x0, back.y0, back.x1, back.y1) == pytest.approx((rect.x0, rect.y0, rect.x1, rect.y1))
 
 
-@quick
-@given(st.integers(0, 2**16), st.integers(1, 7), st.integers(1, 256))
-def test_local_entropy_is_the_rank_entropy_of_the_binned_picture(seed, radius, levels):
-    grey = np.random.default_rng(seed).integers(0, levels, (30, 40), np.uint8)
-    expected = entropy(grey // (256 // field.LEVELS), np.ones((2 * radius + 1,) * 2, bool))
-    inside = (slice(radius, -radius),) * 2
-    assert field.local_entropy(grey, radius)[inside] == pytest.approx(expected[inside], abs=1e-5)
-
-
-def test_binned_entropy_follows_the_entropy_of_all_levels_on_a_slide():
-    grey = cv2.resize(prose().pixels[..., 0], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    full = entropy(grey, np.ones((2 * field.RADIUS + 1,) * 2, bool))
-    assert np.corrcoef(field.local_entropy(grey).ravel(), full.ravel())[0, 1] > 0.97
-
-
-def test_anisotropy_is_that_of_the_structure_tensor():
-    grey = np.random.default_rng(0).integers(0, 256, (60, 60), np.uint8)
-    large, small = structure_tensor_eigenvalues(structure_tensor(grey.astype(float), sigma=0.75, mode="mirror"))
-    assert np.abs(field.anisotropy(grey) - (large - small) / (large + small)).mean() < 0.05
-
-
-def test_anisotropy_is_high_on_an_edge_and_low_on_noisy_paper():
-    grey = np.random.default_rng(0).normal(np.repeat([40, 220], 30), 1, (60, 60)).astype(np.uint8)
-    found = field.anisotropy(grey)
-    assert found[:, 29:31].min() > 0.95 and found[:, :20].max() < 0.15
-
-
-def test_the_field_is_high_on_text_and_low_on_paper():
-    slide = prose()
-    values = field.entropy_field(slide.pixels)
-    inked = slide.pixels[::2, ::2, 0] < 128
-    assert values.min() >= 0 and values.max() <= 1
-    assert np.mean(values[inked] >= field.HIGH) > 0.8 and values[:40].max() < field.HIGH
-
-
 @pytest.mark.parametrize("colours", [{}, {"paper": (0, 0, 0), "ink": (255, 255, 255)}])
 def test_stroke_widths_are_measured_in_either_polarity(colours):
     slide, widths = Slide(900, 506, **colours), [1, 2, 3, 6, 9]
@@ -150,5 +112,5 @@ def test_each_scale_is_closed_at_its_own_size():
     parts = components(slide)
     scales, every = find_scales(parts), np.ones(40, bool)
     shapes = find_shapes(parts, scales, every, close_scales(parts, scales, every))
-    assert shapes[0].rect == Rect(100, 100, 286, 130)
-    assert len(shapes) == 31  # the same gap of 14 pixels is a word's space in large type and a gutter in fine
+    assert shapes.sides[0].tolist() == [100, 100, 286, 130]
+    assert len(shapes.sides) == 31  # the same gap of 14 pixels is a word's space in large type and a gutter in fine

@@ -68,5 +68,5 @@ def anisotropy(grey: Tensor) -> Tensor:
     """``(l1 - l2) / (l1 + l2)`` of the structure tensor: 1 along a stroke, 0 on flat paper and in even texture."""
     dx = functional.pad(grey[..., 2:] - grey[..., :-2], (1, 1, 0, 0))
     dy = functional.pad(grey[..., 2:, :] - grey[..., :-2, :], (0, 0, 1, 1))
-    xx, xy, yy = functional.avg_pool2d(torch.cat([dx * dx, dx * dy, dy * dy], 1), 4, 2, 1).split([1, 1, 1], 1)
+    xx, xy, yy = functional.avg_pool2d(torch.cat([dx * dx, dx * dy, dy * dy], 1), 4, 2, 1).chunk(3, 1)
     return torch.sqrt((xx - yy) ** 2 + 4 * xy**2) / torch.add(xx + yy, FAINTEST_EDGE**2)

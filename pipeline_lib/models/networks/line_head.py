@@ -23,7 +23,7 @@ class Cbam(nn.Module):
         pooled = (x.mean((2, 3), keepdim=True), x.amax((2, 3), keepdim=True))
         x = x * (2 * self.excite(self.squeeze(pooled[0]).relu() + self.squeeze(pooled[1]).relu()).sigmoid())
         places: Tensor = self.places(torch.cat([x.mean(1, keepdim=True), x.amax(1, keepdim=True)], 1))
-        return x * (2 * places.sigmoid())
+        return torch.mul(x, 2 * places.sigmoid())
 
 
 class _Gated(nn.Module):
