@@ -11,7 +11,7 @@ from courselens.cli.output import note_failures, show_json
 from courselens.cli.upkeep import run_reindex
 from courselens.jobs.comparison import MARGIN, MOST_LOSS
 
-steps_option = click.option("--steps", type=int, metavar="N", help="How long to train. A step is about half a second.")
+steps_option = click.option("--steps", type=int, metavar="N", help="How long to train.  [default: 1000]")
 
 
 @click.command()

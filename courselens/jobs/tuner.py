@@ -18,11 +18,11 @@ class Tuner:
         if steps is not None and steps < 1:
             raise UsageError(f"the number of steps must be 1 or more, not {steps}")
         try:
-            from pipeline_lib.training import tuning
+            from pipeline_lib.training.tuning import DEFAULT_STEPS, fine_tune
         except ModuleNotFoundError as error:
             raise UsageError(f"training needs {error.name}: run `pip install 'courselens[training]'`") from error
-        self.steps: int = steps or tuning.DEFAULT_STEPS
-        self._fine_tune = tuning.fine_tune
+        self.steps: int = steps or DEFAULT_STEPS
+        self._fine_tune = fine_tune
 
     def tune(
         self, start: ModelFiles, labelled: Sequence[Sample], automatic: Sequence[Sample] = (), afresh: bool = False

@@ -178,12 +178,6 @@ def test_an_enrichment_lists_its_model_and_asks_for_the_reindex_only_if_that_is_
     client.unpause(ENRICHMENT)
     earlier = set(client.runs(REINDEX, "asset_triggered"))
 
-    run = client.run(ENRICHMENT, {"steps": 1, "margin": 1})
-    assert (run.state, states(run)["request_reindex"]) == ("success", "skipped"), airflow.task_logs(run)
-    assert "must gain more than 1" in airflow.task_logs(run)
-    assert [model.live for model in list_models(settings=campus.settings)] == [True, False]
-    assert set(client.runs(REINDEX, "asset_triggered")) == earlier
-
     run = client.run(ENRICHMENT, {"steps": 1, "margin": -1, "most_loss": 1})
     assert set(states(run).values()) == {"success"}, airflow.task_logs(run)
     (started,) = eventually(lambda: set(client.runs(REINDEX, "asset_triggered")) - earlier)
@@ -192,7 +186,16 @@ def test_an_enrichment_lists_its_model_and_asks_for_the_reindex_only_if_that_is_
     (live,) = (model for model in list_models(settings=campus.settings) if model.live)
     assert live.name.startswith("enriched-") and live.own == ("regions",)
     assert campus.found("walrus") == ["deck.pdf"]
-    assert campus.wiring.minio.secret_key not in told(airflow, run)
+
+    # Judged again, it is no better than what is live now. That shows the other ending without a second training.
+    again = {"task_ids": ["compare", "request_reindex"], "only_failed": False, "dry_run": False}
+    client.request("POST", f"/api/v2/dags/{ENRICHMENT}/clearTaskInstances", {"dag_run_id": run.run_id, **again})
+    run = client.wait(ENRICHMENT, run.run_id)
+    assert (run.state, states(run)["request_reindex"]) == ("success", "skipped"), airflow.task_logs(run)
+    assert set(client.runs(REINDEX, "asset_triggered")) == earlier | {started}
+    assert len(list_models(settings=campus.settings)) == 2
+    shown = told(airflow, run)
+    assert "has gone live since" in shown and campus.wiring.minio.secret_key not in shown
 
 
 def test_a_bad_file_fails_one_night_and_its_name_is_only_ever_text(campus, airflow, listeners):

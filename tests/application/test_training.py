@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-import pipeline_lib.training
 from courselens import activate_model, add_model, enrich, erase, evaluate, ingest, list_models, status, train
 from courselens.errors import LibraryError, UsageError
 from courselens.jobs.archive_sample import Lookalikes, draw_pages
@@ -80,7 +79,6 @@ def test_a_training_that_cannot_go_well_is_refused_before_it_starts(torch):
 def test_without_torch_the_extra_is_named_and_scoring_still_works(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "pipeline_lib.training.tuning", raising=False)
-    monkeypatch.delattr(pipeline_lib.training, "tuning", raising=False)
     with pytest.raises(UsageError, match=r"needs torch.*courselens\[training\]"):
         train(yolo("labels", ["ada"], pages=2), "out")
     assert evaluate("labels").pages == 2
