@@ -12,7 +12,8 @@ NIGHTLY = "courselens_nightly"
 REINDEX = "courselens_reindex"
 ROLLBACK = "courselens_rollback"
 MAINTENANCE = "courselens_maintenance"
-DAGS = (NIGHTLY, REINDEX, ROLLBACK, MAINTENANCE)
+ENRICHMENT = "courselens_enrichment"
+DAGS = (NIGHTLY, REINDEX, ROLLBACK, MAINTENANCE, ENRICHMENT)
 
 
 @dataclass(frozen=True, slots=True)

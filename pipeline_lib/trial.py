@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline_lib.errors import MediaError
 from pipeline_lib.models.files import BUNDLED, ModelFiles
-from pipeline_lib.models.weights_file import read_weights
+from pipeline_lib.models.weights_file import BACKBONE, read_weights
 from pipeline_lib.raster import encode
 from pipeline_lib.reading import PageReader
 from pipeline_lib.records import Page
@@ -41,3 +41,5 @@ def _check_tensors(path: Path, model: Path) -> None:
             raise MediaError(f"in {model.name}, {name} has the shape {values.shape} in place of {ours[name].shape}")
         if not np.isfinite(values).all():
             raise MediaError(f"in {model.name}, {name} holds values that are not numbers")
+        if name.startswith(BACKBONE) and not np.array_equal(values, ours[name]):
+            raise MediaError(f"{model.name} has another backbone than the one that every regions model is trained on")

@@ -15,8 +15,11 @@ WORKDIR /opt/courselens
 COPY requirements*.txt ./
 RUN pip install --requirement requirements-platform.txt
 
+# torch, for enrichment and for a GPU, adds several gigabytes, so it comes only if TORCH is not empty.
+ARG TORCH=
 COPY . .
-RUN pip install --no-deps . && rm -rf build courselens pipeline_lib index ./*.egg-info && chmod -R a+rX .
+RUN pip install --constraint requirements-dev.txt ".${TORCH:+[training]}" \
+    && rm -rf build courselens pipeline_lib index ./*.egg-info && chmod -R a+rX .
 
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 50000 courselens \

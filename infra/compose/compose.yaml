@@ -51,6 +51,8 @@ x-image: &image
   build:
     context: ../..
     dockerfile: infra/compose/Dockerfile
+    args:
+      TORCH: ${TORCH:-}
   init: true
 
 x-airflow: &airflow

@@ -15,7 +15,7 @@ STRIDE = 32
 """The backbone halves its input five times, so a view's sides are multiples of this."""
 SHORT_SIDE = 416
 """Of a page's view. Slide text is 10 pixels or more at this size, and the cost grows with the area."""
-NODE_FEATURES, EDGE_FEATURES = 90, 30
+NODE_FEATURES, EDGE_FEATURES = 92, 36
 """How many numbers describe a fragment of a page, and a pair of neighbouring ones."""
 NEIGHBOURS = 10
 """Edges from each fragment."""

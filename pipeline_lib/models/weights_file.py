@@ -11,7 +11,9 @@ from pipeline_lib.errors import MediaError
 
 Weights = dict[str, NDArray[np.float32]]
 
-WORDS_PARTS = ("detector.backbone.", "detector.lines.")
+BACKBONE = "detector.backbone."
+"""The tensors that never change, so that any line head fits any regions model."""
+WORDS_PARTS = (BACKBONE, "detector.lines.")
 """The tensors of the words stage. All others are the regions stage's."""
 
 

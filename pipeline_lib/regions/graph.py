@@ -20,7 +20,7 @@ from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, g
 
 ACROSS, DOWN = np.linspace(0.06, 0.94, 9), np.linspace(0.25, 0.75, 3)
 """Where in a fragment the networks' maps are read."""
-DETECTOR_NODE_FEATURES, DETECTOR_EDGE_FEATURES = CLASSES + 9, 4
+DETECTOR_NODE_FEATURES, DETECTOR_EDGE_FEATURES = CLASSES + 9, 6
 """So many of the first features are the detector's answers."""
 
 
@@ -96,6 +96,7 @@ def _place(fragments: Fragments, around: Neighbourhood, columns: Columns) -> lis
         np.log1p(extents(rects) / fragments.body) / 2,
         np.where(around.beside == NONE, 2, np.arcsinh(space / size[:, None]) / 2),
         np.arcsinh(2 * np.column_stack([columns.indent, columns.room, columns.first_word]) / size[:, None]) / 2,
+        around.homes[:, 1:] != NONE,
         columns.root == np.arange(len(rects)),
         np.log1p(np.bincount(columns.root)[columns.root] - 1) / 2,
         np.minimum((rects[:, 0] - around.start) / size, 1),
@@ -128,6 +129,10 @@ def _pairs(fragments: Fragments, around: Neighbourhood, columns: Columns, labels
     em = np.minimum(fragments.size[own], fragments.size[other])[..., None]
     space, ink, drop = gaps(a, b), fragments.ink, columns.baseline[other] - columns.baseline[own]
     upper, lower = np.where(drop > 0, own, other), np.where(drop > 0, other, own)
+    housed, together = (
+        np.maximum(around.homes[own], around.homes[other]) != NONE,
+        around.homes[own] == around.homes[other],
+    )
     written = (fragments.sort[own] == Sort.LINE) & (fragments.sort[other] == Sort.LINE)
     starts, wrap = around.start[other] - around.start[own], columns.room[upper] - columns.first_word[lower]
     lengths = np.dstack([b - a, space, (centres(b) - centres(a))[..., 0], starts, columns.indent[lower], wrap])
@@ -137,6 +142,7 @@ def _pairs(fragments: Fragments, around: Neighbourhood, columns: Columns, labels
             share_in(boxes[other], expected[own]),
             share_in(boxes[own], expected[other]),
             np.sqrt(labels[own] * labels[other]).sum(axis=-1),
+            np.stack([housed & together, housed & ~together], axis=-1).reshape(*other.shape, -1),
             np.arcsinh(3 * lengths / em) / 2,
             np.tanh(3 * (abs(drop) / columns.leading - 1)) * 2,
             np.minimum(abs(drop) / em[..., 0], 4) - 1,

@@ -17,13 +17,8 @@ TURNS = (0, -1, 1)  # quarter turns at which such a strip is read
 LENGTH_WEIGHT = 0.25  # a sideways label is often read as one sure letter, so a longer reading counts for more
 
 
-def recognise(recogniser: Path, pixels: Pixels, strip: Strip) -> Text:
-    """Return a strip's text and the mean probability of its characters."""
-    return recognise_all(recogniser, pixels, [strip])[0]
-
-
 def recognise_all(recogniser: Path, pixels: Pixels, strips: Sequence[Strip]) -> list[Text]:
-    """Read the strips of one page together, which lets a GPU batch them."""
+    """Return each strip's text and the mean probability of its characters. A GPU reads them in batches."""
     crops = [_cut_out(pixels, strip) for strip in strips]
     level = [at for at, strip in enumerate(strips) if strip.height <= UPENDED * strip.width]
     narrowed = dict(zip(level, read_crops(recogniser, [crops[at] for at in level], SQUEEZE), strict=True))

@@ -19,12 +19,11 @@ from courselens import ingest, list_models, search, status
 from courselens.jobs.nightly_report import last_night
 from courselens.services.access import S3Access
 from courselens.settings import Settings
-from infra.wiring import DAGS, MAINTENANCE, NIGHTLY, REINDEX, ROLLBACK, Wiring
+from infra.wiring import DAGS, ENRICHMENT, MAINTENANCE, NIGHTLY, REINDEX, ROLLBACK, Wiring
 from tests.airflow_platform.listening import Mail, Webhook, listening
 from tests.application.labelling import yolo
 from tests.application.making import captions, deck, misreading
 
-ENRICHMENT = "courselens_enrichment"
 HOSTILE = "zoology/<img src=x onerror=alert(1)> {{ 6 * 7 }} <!channel>.pdf"
 HOOK_PATH = "hooks/" + uuid.uuid4().hex
 
@@ -175,7 +174,6 @@ def test_an_enrichment_lists_its_model_and_asks_for_the_reindex_only_if_that_is_
         campus.put(f"fixed/{path.relative_to(labels)}", path.read_bytes())
     client.set_variable("courselens_evaluation_labels", f"s3://{campus.wiring.media_bucket}/fixed")
     ingest(deck(campus.folder / "zoology/deck.pdf", "Walrus anatomy"), settings=campus.settings)
-    client.unpause(ENRICHMENT)
     earlier = set(client.runs(REINDEX, "asset_triggered"))
 
     run = client.run(ENRICHMENT, {"steps": 1, "margin": -1, "most_loss": 1})

@@ -7,10 +7,8 @@ import pytest
 
 from courselens.errors import UsageError
 from courselens.services.access import S3Access
-from infra.wiring import DAGS, NIGHTLY, REINDEX
+from infra.wiring import DAGS, ENRICHMENT, NIGHTLY, REINDEX
 from tests.airflow_platform import probing
-
-ENRICHMENT = "courselens_enrichment"
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +109,7 @@ def test_the_budget_is_a_number_of_hours(read):
             read("read_budget_hours", {"budget_hours": written})
 
 
-@pytest.mark.parametrize("dag_id", sorted({*DAGS, ENRICHMENT}))
+@pytest.mark.parametrize("dag_id", DAGS)
 def test_by_default_nothing_waits_for_a_pool_or_a_queue_and_each_page_names_its_tasks(parse, dag_id):
     _, page, tasks = parse(dag_id)
     assert {place[:2] for place in tasks.values()} == {("default_pool", "default")}

@@ -11,7 +11,7 @@ from pipeline_lib.raster import encode
 from pipeline_lib.records import Page
 from pipeline_lib.stages import PageReader
 from pipeline_lib.text import crops
-from pipeline_lib.text.recognition import recognise
+from pipeline_lib.text.recognition import recognise_all
 from pipeline_lib.text.strips import Strip
 from tests.video.films import TOPICS, slide
 
@@ -110,7 +110,7 @@ def test_an_axis_label_is_read_in_one_batch_of_its_turns(batched):
     watched, pixels = batched(), np.ascontiguousarray(np.rot90(crop(TOPICS[0][0])))
     height, width = pixels.shape[:2]
     strip = Strip((width / 2, height / 2), width, height, 0.0, (0, 0, width, height), width)
-    assert recognise(BUNDLED.recogniser, pixels, strip)[0] == TOPICS[0][0]
+    assert recognise_all(BUNDLED.recogniser, pixels, [strip])[0][0] == TOPICS[0][0]
     assert sorted(watched.shapes) == [(1, 256), (2, 512)]
 
 
