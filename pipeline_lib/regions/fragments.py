@@ -1,7 +1,7 @@
 """Breaks a page into the nodes of its region graph: lines of text, patches of other ink, and proposed boxes."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
@@ -113,7 +113,7 @@ def find_fragments(
 
 
 def _sides(rects: Sequence[Rect]) -> Sides:
-    return np.array([astuple(rect) for rect in rects], np.float64).reshape(-1, 4)
+    return np.array([(rect.x0, rect.y0, rect.x1, rect.y1) for rect in rects], np.float64).reshape(-1, 4)
 
 
 def _usual_size(sizes: Values, lines: Sequence[Line]) -> float:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pipeline_lib.models.classes import CLASSES, KINDS
 from pipeline_lib.models.views import Sight
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.cleaning import Frame
 from pipeline_lib.regions.columns import Columns, find_columns
 from pipeline_lib.regions.cues import CUES, cues_of
 from pipeline_lib.regions.fragments import Fragments, Sort
@@ -20,6 +21,8 @@ from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, g
 
 ACROSS, DOWN = np.linspace(0.06, 0.94, 9), np.linspace(0.25, 0.75, 3)
 """Where in a fragment the networks' maps are read."""
+ASPECTS, MOST_LINES = (0.68, 2.0), 200
+"""Width over height of the pages that the GCN has seen, and the lines on the fullest of them."""
 DETECTOR_NODE_FEATURES, DETECTOR_EDGE_FEATURES = CLASSES + 9, 6
 """So many of the first features are the detector's answers."""
 
@@ -56,6 +59,12 @@ def build_graph(fragments: Fragments, sight: Sight) -> Graph:
     return Graph(nodes.astype(np.float32), edges.astype(np.float32), around.neighbours, expected)
 
 
+def _pages(frame: Frame) -> Values:
+    """How many pages of a usual shape the picture is wide and high."""
+    aspect = frame.width / frame.height
+    return np.maximum([aspect / ASPECTS[1], ASPECTS[0] / aspect], 1)
+
+
 def _read_maps(fragments: Fragments, sight: Sight) -> tuple[Values, Sides]:
     """Average the cells under each fragment, and the boxes that they propose."""
     frame, rects, (rows, columns) = fragments.frame, fragments.rects, sight.quality.shape
@@ -79,7 +88,7 @@ def _expectation(fragments: Fragments, expected: Sides) -> list[Values]:
         np.arcsinh(2 * beyond / fragments.size[:, None]) / 2,
         iou(fragments.boxes, expected),
         share_in(fragments.boxes, expected),
-        np.sqrt(np.maximum(areas(expected), 0)) * 2,
+        np.sqrt(np.clip(areas(expected) * _pages(frame).prod(), 0, 1)) * 2,
         confidence,
     ]
 
@@ -87,12 +96,15 @@ def _expectation(fragments: Fragments, expected: Sides) -> list[Values]:
 def _place(fragments: Fragments, around: Neighbourhood, columns: Columns) -> list[Values]:
     rects, size = fragments.rects, fragments.size
     space = gaps(rects[:, None], rects[around.beside])[:, np.arange(4), [1, 1, 0, 0]]
-    edge = np.minimum(fragments.boxes[:, :2], 1 - fragments.boxes[:, 2:])
+    # On a long screenshot, only its two ends are margins, and all between them is the middle of a page.
+    pages = np.tile(_pages(fragments.frame), 2)
+    boxes = np.minimum(fragments.boxes * pages, 0.5) + np.maximum(0.5 - (1 - fragments.boxes) * pages, 0)
+    edge = np.minimum(boxes[:, :2], 1 - boxes[:, 2:])
     return [
         fragments.sort[:, None] == np.array(list(Sort)),
-        2 * fragments.boxes - 1,
+        2 * boxes - 1,
         np.exp(-edge * 30),
-        abs(2 * centres(fragments.boxes)[:, 0] - 1),
+        abs(2 * centres(boxes)[:, 0] - 1),
         np.log1p(extents(rects) / fragments.body) / 2,
         np.where(around.beside == NONE, 2, np.arcsinh(space / size[:, None]) / 2),
         np.arcsinh(2 * np.column_stack([columns.indent, columns.room, columns.first_word]) / size[:, None]) / 2,
@@ -107,7 +119,9 @@ def _look(fragments: Fragments) -> list[Values]:
     lines, size, count = fragments.sort == Sort.LINE, fragments.size, len(fragments.sort)
     area, pixels = np.maximum(areas(fragments.rects), 1), fragments.ink[:, 0] + fragments.shapes[:, 0]
     usual = np.median(fragments.ink[lines], axis=0) if lines.any() else np.zeros(fragments.ink.shape[1])
-    page = (np.log1p(lines.sum()) / 3, fragments.frame.filmed, np.log(fragments.frame.width / fragments.frame.height))
+    aspect = np.clip(fragments.frame.width / fragments.frame.height, *ASPECTS)
+    crowd = min(lines.sum() / _pages(fragments.frame).prod(), MOST_LINES)
+    page = (np.log1p(crowd) / 3, fragments.frame.filmed, np.log(aspect))
     return [
         np.log(size / fragments.body),
         np.log(size / fragments.frame.unit / 0.04),
@@ -119,7 +133,7 @@ def _look(fragments: Fragments) -> list[Values]:
         fragments.shapes[:, 4] / 128,
         np.log1p(fragments.shapes[:, 5]) / 2,
         fragments.scale == 0,
-        np.tile(np.clip(page, -2, 2), (count, 1)),
+        np.tile(page, (count, 1)),
     ]
 
 

@@ -30,7 +30,7 @@ from pipeline_lib.training.pretrained import load_pretrained
 from pipeline_lib.training.samples import Sample, read_samples
 from pipeline_lib.training.views import Mixture
 
-LINE_STEPS, BOX_STEPS, GCN_STEPS = 1800, 10_000, 6000
+LINE_STEPS, BOX_STEPS, GCN_STEPS = 1800, 10_000, 16_000
 CONTEXT_VIEWS = 300
 GENERATED_GRAPHS, UNLAYERED_GRAPHS = 2000, (640, 360)
 """Besides every labelled page, the GCN learns from generated ones, and from some of each that OCR has read."""
@@ -73,7 +73,8 @@ def train(data: Path, pretrained: Path, out: Path, share: float = 1.0) -> None:
     train_context(networks, mixture, scaled(CONTEXT_VIEWS))
 
     unlayered = [*_some(labelled, scaled(UNLAYERED_GRAPHS[0])), *_some(generated, scaled(UNLAYERED_GRAPHS[1]))]
-    graphs = chain(labelled, _some(generated, scaled(GENERATED_GRAPHS)), _varied(unlayered))
+    layered = [*_some(labelled, scaled(len(labelled))), *_some(generated, scaled(GENERATED_GRAPHS))]
+    graphs = chain(layered, _varied(unlayered))
     examples = list(make_examples(TorchEngine(networks, device()), BUNDLED.recogniser, graphs))
     train_gcn(networks.gcn, examples, scaled(GCN_STEPS))
     checkpoint()
