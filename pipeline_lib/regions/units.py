@@ -16,7 +16,7 @@ from pipeline_lib.regions.geometry import Rect, groups, touching
 from pipeline_lib.regions.graph import Graph
 from pipeline_lib.regions.sides import Values, areas, around, iou
 
-JOIN = 0.5
+JOIN = 0.6
 """Two fragments attract each other if they are likelier than this to be one unit, and else they repel."""
 SUREST = 5.0
 """No edge's logit counts for more than this."""

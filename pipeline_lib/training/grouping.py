@@ -15,10 +15,10 @@ from pipeline_lib.training.examples import NO_UNIT, Example
 
 PAGES = 8
 RATE, DECAY = 4e-3, 0.1
-BLIND = 0.25
+BLIND = 0.5
 """The detector has seen these pages, and is right on them more often than it will be on new ones. So this share of
 them is shown without its answers, and the rest with noise on them."""
-NOISE, JITTER = 0.15, 0.04
+NOISE, JITTER = 0.3, 0.07
 
 
 def train_gcn(gcn: Gcn, examples: Sequence[Example], steps: int, rate: float = RATE) -> None:

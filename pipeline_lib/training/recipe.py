@@ -30,7 +30,7 @@ from pipeline_lib.training.pretrained import load_pretrained
 from pipeline_lib.training.samples import Sample, read_samples
 from pipeline_lib.training.views import Mixture
 
-LINE_STEPS, BOX_STEPS, GCN_STEPS = 1800, 10_000, 16_000
+LINE_STEPS, BOX_STEPS, GCN_STEPS = 1800, 10_000, 4500
 CONTEXT_VIEWS = 300
 GENERATED_GRAPHS, UNLAYERED_GRAPHS = 2000, (640, 360)
 """Besides every labelled page, the GCN learns from generated ones, and from some of each that OCR has read."""

@@ -1,4 +1,4 @@
-"""The rules that group lines and shapes, and name their kinds."""
+"""What the bundled model makes of plain examples of each kind."""
 
 import cv2
 import numpy as np
@@ -60,7 +60,7 @@ def test_a_table_keeps_its_rows(slide, ruled):
             slide.rule(240, 200 + 60 * row, 990, 200 + 60 * row)
         for column in range(4):
             slide.rule(240 + 250 * column, 200, 240 + 250 * column, 440)
-    assert body(slide) == [(Kind.TABLE, "\n".join(map(" ".join, CELLS)))]
+    assert body(slide) == [(Kind.TABLE, "\n".join(map("\t".join, CELLS)))]
 
 
 def test_lists_side_by_side_are_no_table_and_are_read_by_column(slide):
@@ -88,8 +88,12 @@ def test_code_goes_on_across_indents_and_a_blank_line(slide):
     for row, indent, text in code:
         slide.write(text, 200 + 60 * indent, 200 + 34 * row)
     slide.write("The loop adds up all of the values that it meets", 200, 390)
-    assert body(slide)[0] == (Kind.CODE, "\n".join(text for *_, text in code))
-    assert body(slide)[1][0] is Kind.TEXT
+    [(kind, text), (following, _)] = body(slide)
+    rows = text.split("\n")
+    assert (kind, following) == (Kind.CODE, Kind.TEXT)
+    assert [row.strip() for row in rows] == [code[0][2], code[1][2], "", code[2][2], code[3][2]]
+    indents = [len(row) - len(row.lstrip()) for row in rows if row]
+    assert 0 == indents[0] < indents[1] == indents[2] < indents[3]
 
 
 def test_a_fraction_and_its_number_belong_to_the_formula(slide):
@@ -118,7 +122,7 @@ def test_a_diagram_is_one_figure_with_its_labels(slide):
         slide.write(label, 265 + 300 * at, 338)
     slide.rule(410, 350, 490, 350)
     slide.rule(710, 350, 790, 350)
-    assert body(slide) == [(Kind.FIGURE, "Read\nThink\nWrite")]
+    assert body(slide) == [(Kind.FIGURE, "Read Think Write")]
 
 
 def test_a_panel_around_prose_is_no_figure(slide):

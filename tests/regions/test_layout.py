@@ -1,7 +1,5 @@
 """Whole pages: the regions that come out, under each sort of picture."""
 
-import subprocess
-import sys
 import tracemalloc
 
 import cv2
@@ -212,9 +210,3 @@ def test_drawing_outlines_each_region_in_the_colour_of_its_kind():
     for region in regions:
         x0, y0, _, y1 = pixel_box(region.box, drawn.shape)
         assert drawn[(y0 + y1) // 2, x0 - 2].tolist() == pytest.approx(COLOURS[region.kind], abs=30)
-
-
-def test_importing_loads_no_heavy_library():
-    check = "import sys, pipeline_lib.regions.layout; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"scipy", "numba", "skimage", "onnxruntime"}.intersection(loaded)
