@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from pipeline_lib.models.views import Sight
 from pipeline_lib.raster import Pixels
-from pipeline_lib.records import Box, Line
+from pipeline_lib.records import Box, Face, Line
 from pipeline_lib.regions.cleaning import Frame, clean, straighten
 from pipeline_lib.regions.closing import SHAPE_MEASURES, STEP, close_scales, find_shapes
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.regions.peaks import find_scales
 from pipeline_lib.regions.proposals import Proposal, propose, snap
-from pipeline_lib.regions.sides import Sides, Values, areas, grown
+from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, grown
 from pipeline_lib.regions.strokes import LOOSE, Components, find_components, find_ink
 from pipeline_lib.regions.wording import type_size
 
@@ -28,6 +28,8 @@ SLACK = 0.02
 """Of the page's unit: how far the detector's boxes commonly miss their ink."""
 USUAL_TYPE = 0.04
 """Of the page's unit: the em that stands in on a page without text."""
+DOT_SIZE, DOT_ASPECT, DOT_OFFSET, DOT_SPACE = 0.7, 1.6, 0.2, 0.3
+"""A bullet's greatest size in ems, its most oblong shape, its offset from mid-height and the least space after it."""
 MOST_PICTURES = 40
 """A PDF that places more than this is tiling one picture, or setting type with them."""
 
@@ -59,6 +61,8 @@ class Fragments:
     """That usual em."""
     ink: Values
     """Pixels, stroke width, and blue, green and red of a line's ink. Zero for other fragments."""
+    bulleted: NDArray[np.bool_]
+    """For each line, whether its ink begins with a bullet, which OCR often leaves unread."""
     shapes: Values
     """A shape's `SHAPE_MEASURES`. Zero for other fragments."""
     scale: NDArray[np.intp]
@@ -106,6 +110,7 @@ def find_fragments(
         size=np.concatenate([sizes, np.full(rest, body)]),
         body=body,
         ink=np.pad(ink, ((0, rest), (0, 0))),
+        bulleted=_bulleted(parts, lines, written, sizes),
         shapes=np.pad(shapes.measures.reshape(-1, SHAPE_MEASURES), ((len(lines), len(boxes)), (0, 0))),
         scale=np.concatenate([line_scales, shapes.scale, np.full(len(boxes), -1)]),
         overlap=_overlaps(sight, frame, drawn | close_scales(parts, scales, ~loose), rects),
@@ -132,6 +137,21 @@ def _line_ink(
     by_scale = np.zeros((count, scales.max(initial=0) + 1))
     np.add.at(by_scale, (parts.owner[owned], scales[owned]), parts.ink[owned])
     return np.column_stack([ink, sums / np.maximum(ink, 1)[:, None]]), np.where(ink > 0, by_scale.argmax(axis=1), -1)
+
+
+def _bulleted(parts: Components, lines: Sequence[Line], rects: Sides, sizes: Values) -> NDArray[np.bool_]:
+    """A bullet is a small, round or square mark at about mid-height, with a space after it."""
+    order = np.lexsort((parts.sides[:, 0], parts.owner))
+    starts = np.searchsorted(parts.owner[order], np.arange(len(lines) + 1))
+    read = np.array([line.face is Face.UNKNOWN for line in lines], bool)
+    (at,) = np.nonzero(read & (np.diff(starts) > 2))
+    mark, letter, em = parts.sides[order[starts[at]]].astype(np.float64), parts.sides[order[starts[at] + 1]], sizes[at]
+    compact = extents(mark).max(axis=1) < np.minimum(DOT_SIZE * em, DOT_ASPECT * extents(mark).min(axis=1))
+    level = abs(centres(mark) - centres(rects[at]))[:, 1] < DOT_OFFSET * em
+    lone_letter = np.array([len(lines[index].text.split()[0]) == 1 for index in at], bool)
+    found = np.zeros(len(lines), bool)
+    found[at] = compact & level & ~lone_letter & (letter[:, 0] - mark[:, 2] > DOT_SPACE * em)
+    return found
 
 
 def _overlaps(sight: Sight, frame: Frame, closed: Pixels, rects: Sides) -> Values:

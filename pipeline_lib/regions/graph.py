@@ -44,6 +44,7 @@ def build_graph(fragments: Fragments, sight: Sight) -> Graph:
     columns = find_columns(fragments, around, cells[:, KINDS.index(Kind.TITLE)] < 0.5)
     words = np.zeros((len(cells), CUES))
     words[: len(fragments.lines)] = np.reshape([cues_of(line) for line in fragments.lines], (-1, CUES))
+    words[np.flatnonzero(fragments.bulleted), 0] = 1
     nodes = np.column_stack(
         [
             cells[:, :CLASSES],

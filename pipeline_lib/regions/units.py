@@ -22,6 +22,8 @@ SUREST = 5.0
 """No edge's logit counts for more than this."""
 NESTED = 0.85
 """A unit with this share of its area inside a larger one is part of it."""
+STRAY = 0.2
+"""A unit without words and with less confidence than this is stray ink."""
 _APART = (Kind.PRESENTER, Kind.FURNITURE)
 
 
@@ -77,6 +79,7 @@ def find_units(fragments: Fragments, graph: Graph, logits: Sequence[Maps]) -> li
         ballot.count(np.concatenate([units[at].members for at in nest])) if len(nest) > 1 else units[nest[0]]
         for nest in groups(len(units), _nested(units))
     ]
+    units = [unit for unit in units if unit.confidence >= STRAY or lines[unit.members].any()]
     titles = sorted(
         (at for at, unit in enumerate(units) if unit.kind is Kind.TITLE), key=lambda at: -units[at].confidence
     )
