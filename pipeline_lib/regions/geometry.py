@@ -1,6 +1,5 @@
 """Rectangles in the pixels of the working picture, and ways to find and join the ones that lie close together."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -113,14 +112,6 @@ def _sweep(first: NDArray[np.float64], second: NDArray[np.float64]) -> Iterator[
         b = order[np.arange(len(a)) + (starts - np.cumsum(counts) + counts)[a]]
         met = (second[b, 0] <= batch[a, 2]) & (second[b, 2] >= batch[a, 0])
         yield from zip((a[met] + offset).tolist(), b[met].tolist(), strict=True)
-
-
-def neighbours(first: Sequence[Rect], second: Sequence[Rect]) -> defaultdict[int, list[int]]:
-    """For each index into ``first``, the indices into ``second`` of the rectangles that it meets."""
-    found = defaultdict(list)
-    for at, index in meeting(first, second):
-        found[at].append(index)
-    return found
 
 
 def groups(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
