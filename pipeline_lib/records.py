@@ -6,6 +6,9 @@ from enum import StrEnum
 Box = tuple[float, float, float, float]
 """``(x0, y0, x1, y1)`` in 0..1 on the upright page as the user sees it."""
 
+Point = tuple[float, float]
+"""``(x, y)`` in the same units."""
+
 WHOLE_PAGE: Box = (0.0, 0.0, 1.0, 1.0)
 FURNITURE_SALIENCE = 0.1
 """The most that furniture has."""
@@ -46,6 +49,14 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
+class Appearance:
+    """Some ink of a key frame, and when it was first to be seen."""
+
+    box: Box
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """A document page, an image, or a video's segment with its key frame.
 
@@ -65,6 +76,12 @@ class Page:
     """Raster images that a document places on the page, backgrounds apart."""
     moving: tuple[Box, ...] = ()
     """Where a recording shows a person: a webcam tile, or a presenter in front of the camera."""
+    appearances: tuple[Appearance, ...] = ()
+    """In a recording, when each part of the key frame came."""
+    same_as: int | None = None
+    """In a recording, the number of the first page that showed what this one shows again."""
+    corners: tuple[Point, ...] = ()
+    """Those of a filmed screen or board, clockwise from the top left, by which it can be straightened."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +96,8 @@ class Region:
     """How sure the model is of the box and the kind, in 0..1."""
     caption: int | None = None
     """For a figure, a table or a listing: where its caption is among the page's regions, counting from 0."""
+    start: float | None = None
+    """In a recording, when it first appears."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from courselens.errors import DamageError
 from courselens.library.results import Result
-from pipeline_lib.records import Cue, Face, Kind, Line, Page, Region
+from pipeline_lib.records import Appearance, Cue, Face, Kind, Line, Page, Region
 
 BATCH_ROWS = 128
 """Enough for columns to compress well, and a few megabytes at most."""
@@ -21,13 +21,24 @@ _BOX = pa.list_(pa.float64())
 _LINES = pa.list_(pa.struct({"box": _BOX, "text": pa.string(), "confidence": pa.float64(), "face": pa.string()}))
 _RATINGS = {"salience": pa.float64(), "confidence": pa.float64()}
 _REGIONS = pa.list_(
-    pa.struct({"kind": pa.string(), "box": _BOX, "text": pa.string(), **_RATINGS, "caption": pa.int32()})
+    pa.struct(
+        {
+            "kind": pa.string(),
+            "box": _BOX,
+            "text": pa.string(),
+            **_RATINGS,
+            "caption": pa.int32(),
+            "start": pa.float64(),
+        }
+    )
 )
 _TIMES = {"start": pa.float64(), "end": pa.float64()}
-_AREAS = ("unread", "pictures", "moving")
+_AREAS = ("unread", "pictures", "moving", "corners")
+_HISTORY = {"appearances": pa.list_(pa.struct({"box": _BOX, "time": pa.float64()})), "same_as": pa.int32()}
 _SCHEMAS = {
     "pages": pa.schema(
         {"page": pa.int32(), **_TIMES, "image": pa.string(), "layer": _LINES, **dict.fromkeys(_AREAS, pa.list_(_BOX))}
+        | _HISTORY
     ),
     "words": pa.schema({"page": pa.int32(), "lines": _LINES}),
     "regions": pa.schema({"page": pa.int32(), "regions": _REGIONS}),
@@ -42,7 +53,8 @@ def pack_pages(result: Result, pages: Iterable[Page]) -> bytes:
         # Named by its own hash, a picture from a file that changed while it was read can never pass for a good one.
         image = hashlib.sha256(page.jpeg).hexdigest()
         result.store.put(result.picture(image), page.jpeg)
-        fields = {"page": page.number, "start": page.start, "end": page.end, "image": image}
+        fields: _Row = {"page": page.number, "start": page.start, "end": page.end, "image": image}
+        fields |= {"appearances": list(map(asdict, page.appearances)), "same_as": page.same_as}
         return fields | {"layer": [asdict(line) for line in page.layer]} | {a: getattr(page, a) for a in _AREAS}
 
     return _pack("pages", map(row, pages))
@@ -66,8 +78,12 @@ def load_pages(result: Result, places: Container[int] | None = None) -> Iterator
         if places is not None and place not in places:
             continue
         jpeg = result.read(result.picture(row["image"]), row["image"])
-        areas = {area: tuple(map(tuple, row[area])) for area in _AREAS}
-        yield Page(row["page"], jpeg, row["start"], row["end"], _lines(row["layer"]), **areas)
+        areas: _Row = {area: tuple(map(tuple, row[area])) for area in _AREAS}
+        came = tuple(Appearance(tuple(each["box"]), each["time"]) for each in row["appearances"])
+        page = Page(
+            row["page"], jpeg, row["start"], row["end"], _lines(row["layer"]), appearances=came, same_as=row["same_as"]
+        )
+        yield replace(page, **areas)
 
 
 def load_times(result: Result) -> list[tuple[int, float | None, float | None]]:
