@@ -4,7 +4,9 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
+from configparser import ConfigParser
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -41,7 +43,15 @@ class Settings:
 
     library: str = "courselens-library"
     cache: Path = field(default_factory=_default_cache)
+    model_cache: Path | None = None
+    """Where speech and embedding models are kept ready to run, if not in `cache`."""
     workers: int = field(default_factory=_default_workers)
+    speech: bool = True
+    speech_model: str | None = None
+    """This and the next hold for a new library and for `analyze`. A library that exists has its own."""
+    embedder: str | None = None
+    learners_url: str | None = field(default=None, repr=False)
+    """The database of what learners did. By default it is an SQLite file for each library."""
     stall_seconds: int = STALL_SECONDS
     keep_days: int = KEEP_DAYS
     source_s3: S3Access = field(default_factory=S3Access)
@@ -55,6 +65,10 @@ class Settings:
     search_ca_file: str | None = None
     search_prefix: str = "courselens"
     """Begins the name of every index and alias on the server."""
+
+    @property
+    def prepared_models(self) -> Path:
+        return self.model_cache or self.cache
 
     def __post_init__(self) -> None:
         if self.search_url:
@@ -90,8 +104,20 @@ def _count(name: str, value: object, least: int = 1) -> int:
     return int(str(value))
 
 
+def _folder(name: str, value: object) -> Path:
+    return Path(_text(name, value)).expanduser()
+
+
+def _switch(name: str, value: object) -> bool:
+    if (state := ConfigParser.BOOLEAN_STATES.get(str(value).strip().lower())) is None:
+        raise UsageError(f"the setting {name} must be true or false, not {value!r}")
+    return state
+
+
 _READERS: dict[str, Callable[[str, object], object]] = {
-    "cache": lambda name, value: Path(_text(name, value)).expanduser(),
+    "cache": _folder,
+    "model_cache": _folder,
+    "speech": _switch,
     "workers": _count,
     "stall_seconds": _count,
     "keep_days": lambda name, value: _count(name, value, least=0),
@@ -111,7 +137,8 @@ def load_settings(**overrides: object) -> Settings:
     """
     written = _read_file()
     if unknown := sorted(written.keys() - NAMES):
-        raise UsageError(f"{SETTINGS_FILE} has an unknown setting {unknown[0]!r}; there are {', '.join(NAMES)}")
+        (nearest,) = get_close_matches(unknown[0].lower(), NAMES, n=1, cutoff=0)
+        raise UsageError(f"{SETTINGS_FILE} has an unknown setting {unknown[0]!r}; the nearest is {nearest!r}")
     if unknown := sorted(overrides.keys() - {*NAMES, *_SIDES}):
         raise UsageError(f"there is no setting {unknown[0]!r}")
     variables = {name: value for name in NAMES if (value := os.environ.get(f"COURSELENS_{name.upper()}"))}

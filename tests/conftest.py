@@ -1,14 +1,25 @@
-"""Real servers for the tests that ask for them. Where one is not installed they are skipped, but in CI they fail."""
+"""Real servers and small models. A test whose server is not installed is skipped, but in CI it fails."""
 
 import os
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from infra.airflow import Airflow
 from infra.servers import Minio, OpenSearch, Postgres, Redis, programs, scratch_folder
+
+
+@pytest.fixture(scope="session")
+def small_models():
+    """Variables that choose the smallest models, prepared once for all tests and kept from run to run."""
+    return {
+        "COURSELENS_MODEL_CACHE": str(Path(__file__).parents[1] / ".test-models"),
+        "COURSELENS_SPEECH_MODEL": "openai/whisper-tiny",
+        "COURSELENS_EMBEDDER": "Xenova/all-MiniLM-L6-v2",
+    }
 
 
 @pytest.fixture(scope="session")
