@@ -7,3 +7,7 @@ class MediaError(Exception):
 
 class ToolError(MediaError):
     """The file may be sound, but a program that it needs is missing or gave up, so a later attempt can succeed."""
+
+
+class ModelUnavailable(Exception):  # noqa: N818
+    """A model cannot be fetched or loaded. No file is at fault, and the stages that do without the model go on."""

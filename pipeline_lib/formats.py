@@ -11,6 +11,7 @@ class Medium(StrEnum):
     OFFICE = "office"
     IMAGE = "image"
     VIDEO = "video"
+    AUDIO = "audio"
     CAPTIONS = "captions"
 
 
@@ -19,6 +20,7 @@ _SUFFIXES = {
     Medium.OFFICE: ".pptx .ppsx .ppt .pps .odp .docx .odt",
     Medium.IMAGE: ".jpg .jpeg .png .heic .heif .avif .webp .tif .tiff .bmp .gif",
     Medium.VIDEO: ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .flv .wmv .ogv .mxf .3gp",
+    Medium.AUDIO: ".mp3 .m4a .m4b .aac .wav .flac .ogg .oga .opus .wma .mka .weba .aif .aiff .caf .amr",
     Medium.CAPTIONS: ".vtt .srt",
 }
 _MEDIA = {suffix: medium for medium, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
