@@ -9,5 +9,5 @@ class ToolError(MediaError):
     """The file may be sound, but a program that it needs is missing or gave up, so a later attempt can succeed."""
 
 
-class ModelUnavailable(Exception):  # noqa: N818
+class ModelUnavailable(Exception):
     """A model cannot be fetched or loaded. No file is at fault, and the stages that do without the model go on."""
