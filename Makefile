@@ -27,7 +27,7 @@ stack-down: .venv/.installed-platform
 # Writes the three requirements files again from pyproject.toml, keeping the pins that still fit.
 # What torch needs depends on whether its build is for CUDA, so that is left to pip.
 TORCH := torch==2.13.0
-PLATFORM := --extra s3 --extra elasticsearch --extra opensearch --extra airflow
+PLATFORM := --extra s3 --extra elasticsearch --extra opensearch --extra postgres --extra airflow
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 pins: .venv/.installed-dev
 	echo torch | $(COMPILE) --all-extras --excludes /dev/stdin -o requirements-dev.txt

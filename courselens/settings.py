@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from courselens.errors import UsageError
+from courselens.server.options import Serving
 from courselens.services.access import S3Access, split_url
 
 Location = str | os.PathLike[str]
@@ -65,6 +66,7 @@ class Settings:
     search_ca_file: str | None = None
     search_prefix: str = "courselens"
     """Begins the name of every index and alias on the server."""
+    serving: Serving = field(default_factory=Serving)
 
     @property
     def prepared_models(self) -> Path:
@@ -114,19 +116,30 @@ def _switch(name: str, value: object) -> bool:
     return state
 
 
+def _names(name: str, value: object) -> tuple[str, ...]:
+    """A variable has no lists, so there commas part the names."""
+    names = value if isinstance(value, list | tuple) else _text(name, value).strip(", ").split(",")
+    return tuple(_text(name, each).strip() for each in names)
+
+
 _READERS: dict[str, Callable[[str, object], object]] = {
     "cache": _folder,
     "model_cache": _folder,
     "speech": _switch,
     "workers": _count,
+    "rate_limit": _count,
+    "oidc_scopes": _names,
+    "staff_groups": _names,
+    "embed_origins": _names,
     "stall_seconds": _count,
     "keep_days": lambda name, value: _count(name, value, least=0),
 }
 _SIDES = ("source_s3", "library_s3")
-_PLAIN = tuple(each.name for each in fields(Settings) if each.name not in _SIDES)
+_PLAIN = tuple(each.name for each in fields(Settings) if each.name not in (*_SIDES, "serving"))
+_SERVING = tuple(each.name for each in fields(Serving))
 _S3_PLACE, _S3_KEYS = ("endpoint", "region", "ca_bundle"), ("access_key", "secret_key", "session_token")
 
-NAMES = (*_PLAIN, *(f"{side}_{part}" for side in ("s3", *_SIDES) for part in (*_S3_PLACE, *_S3_KEYS)))
+NAMES = (*_PLAIN, *_SERVING, *(f"{side}_{part}" for side in ("s3", *_SIDES) for part in (*_S3_PLACE, *_S3_KEYS)))
 """All that the file and the environment can set."""
 
 
@@ -145,7 +158,8 @@ def load_settings(**overrides: object) -> Settings:
     given = written | variables | {name: value for name, value in overrides.items() if value is not None}
     values: dict[str, Any] = {name: _READERS.get(name, _text)(name, given[name]) for name in NAMES if name in given}
     sides: dict[str, Any] = {side: given.get(side) or _s3_access(side, values) for side in _SIDES}
-    return Settings(**{name: values[name] for name in _PLAIN if name in values}, **sides)
+    serving = Serving(**{name: values[name] for name in _SERVING if name in values})
+    return Settings(**{name: values[name] for name in _PLAIN if name in values}, **sides, serving=serving)
 
 
 def local_path(location: Location) -> Path:

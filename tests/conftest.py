@@ -11,12 +11,24 @@ import pytest
 from infra.airflow import Airflow
 from infra.servers import Minio, OpenSearch, Postgres, Redis, programs, scratch_folder
 
+# Only the tests that ask for `small_models` pay for speech and meaning.
+os.environ.update(COURSELENS_SPEECH="false", COURSELENS_EMBEDDER="none")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """Keeps learners' databases out of the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
 
 @pytest.fixture(scope="session")
 def small_models():
     """Variables that choose the smallest models, prepared once for all tests and kept from run to run."""
     return {
         "COURSELENS_MODEL_CACHE": str(Path(__file__).parents[1] / ".test-models"),
+        "COURSELENS_SPEECH": "true",
         "COURSELENS_SPEECH_MODEL": "openai/whisper-tiny",
         "COURSELENS_EMBEDDER": "Xenova/all-MiniLM-L6-v2",
     }
