@@ -2,19 +2,18 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from benchmarks.environments import python_with
 from pipeline_lib.records import Box, Kind, Region
 from pipeline_lib.training.metrics import Prediction, score
 from pipeline_lib.training.samples import Sample
 
 VERSION = "1.2.1"
-ENVIRONMENT = Path(__file__).parents[1] / ".benchmark-cache" / f"rapid-layout-{VERSION}"
 KINDS = {
     "text": Kind.TEXT,
     "title": Kind.TITLE,
@@ -43,12 +42,7 @@ Found = Sequence[tuple[str, Box, float]]
 
 def run(part: str, folder: Path) -> Any:
     """Return what ``rapid_boxes.py`` says of a folder of JPEG pages. The first call installs the peer."""
-    python, installed = ENVIRONMENT / "bin" / "python", ENVIRONMENT / "installed"
-    if not installed.exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
-        packages = [f"rapid-layout=={VERSION}", "onnxruntime"]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True, stdout=sys.stderr)
-        installed.touch()
+    python = python_with("rapid-layout", VERSION, "onnxruntime")
     script = Path(__file__).with_name("rapid_boxes.py")
     return json.loads(subprocess.check_output([python, "-I", script, part, folder, str(THRESHOLDS[0])]))
 

@@ -1,1 +1,1 @@
-"""Films a deck as a lecture whose slide times are known."""
+"""Films lectures whose content and times are known."""

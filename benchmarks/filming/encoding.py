@@ -14,16 +14,30 @@ ENCODINGS = {
     "cbr-long": {"x264-params": "nal-hrd=cbr:bitrate=3000:vbv-maxrate=3000:vbv-bufsize=300:keyint=300:scenecut=0"},
     "intra": {"crf": "28", "x264-params": "keyint=1"},
 }
+THRIFTY = {
+    # A screen recorder: a frame only when the picture changes, or after `LONGEST_GAP`.
+    "recorder": {"crf": "23", "preset": "ultrafast", "x264-params": "bframes=0:keyint=30"},
+    # A camera at a few frames a second.
+    "lapse": {"crf": "27", "preset": "ultrafast", "x264-params": "bframes=0:keyint=30"},
+}
+"""Quick to write, for lectures of an hour. No speed is measured on them."""
+LONGEST_GAP = 2
 
 
 def record(path, draw, seconds, encoding="default", rate=30):
     """Encode ``draw(time)`` as H.264."""
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", rate, {"preset": "veryfast", **ENCODINGS[encoding]})
+        stream = container.add_stream("libx264", rate, {"preset": "veryfast", **(ENCODINGS | THRIFTY)[encoding]})
         stream.height, stream.width = draw(0).shape[:2]
-        stream.thread_type = "FRAME"
+        stream.thread_count = 1  # so that a film is the same on every machine
         stream.codec_context.colorspace = 6  # BT.601, which is how OpenCV converts
-        for number in range(round(seconds * rate)):
-            planes = cv2.cvtColor(draw(number / rate), cv2.COLOR_BGR2YUV_I420)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+        count, last, due = round(seconds * rate), None, 0
+        for number in range(count):
+            picture = draw(number / rate)
+            if encoding == "recorder" and picture is last and number < min(due, count - 1):
+                continue
+            last, due = picture, number + LONGEST_GAP * rate
+            frame = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+            frame.pts = number
+            container.mux(stream.encode(frame))
         container.mux(stream.encode())

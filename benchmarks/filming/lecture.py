@@ -1,39 +1,100 @@
-"""Films a PDF deck, and writes the true slide times and words beside the video.
+"""Films a lecture of the catalogue, with its deck beside it, and keeps its truth apart from both."""
 
-python -m benchmarks.filming.lecture DECK.pdf OUT.mp4 [--scene hall] [--encoding cbr] [--seconds 600]
-"""
-
-import argparse
-import json
+import csv
+import subprocess
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.filming import scenes
-from benchmarks.filming.encoding import ENCODINGS, record
-from benchmarks.filming.script import plan, read_deck
+from benchmarks.filming.board import board
+from benchmarks.filming.catalogue import LECTURES, SETS
+from benchmarks.filming.encoding import record
+from benchmarks.filming.handwriting import key_frames, read_ink, runs_of
+from benchmarks.filming.talk import Talk
+from benchmarks.filming.truth import Truth
+from benchmarks.filming.watching import watch
 
-SCENES = {"screen": scenes.screen, "hall": scenes.hall}
-
-
-def film(deck, out, scene="screen", encoding="default", seconds=600, slide_seconds=30, height=1080, seed=0):
-    """Write the video to ``out`` and its truth to the same name with ``.json``."""
-    rng = np.random.default_rng(seed)
-    size = height * 16 // 9 // 2 * 2, height
-    showings = plan(read_deck(deck, size), seconds, slide_seconds, rng)
-    record(out, SCENES[scene](showings, size, rng), showings[-1].end, encoding)
-    truth = [{"start": each.start, "end": each.end, "words": sorted(each.words)} for each in showings]
-    out.with_suffix(".json").write_text(json.dumps(truth))
+NOISE = 2.5
+"""A camera's, in levels of grey."""
+SENTENCE_WORDS = range(10, 31)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
-    parser.add_argument("deck", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--scene", choices=SCENES)
-    parser.add_argument("--encoding", choices=ENCODINGS)
-    parser.add_argument("--seconds", type=float)
-    parser.add_argument("--slide-seconds", type=float, help="the mean time for which a slide shows")
-    parser.add_argument("--height", type=int)
-    parser.add_argument("--seed", type=int)
-    film(**vars(parser.parse_args()))
+@dataclass(frozen=True)
+class Film:
+    """Where a lecture's files are in a folder of films. Each set's folder is a course that can be ingested."""
+
+    films: Path
+    name: str
+
+    @property
+    def video(self):
+        return self.films / next(group for group in SETS if self.name in SETS[group]) / f"{self.name}.mp4"
+
+    @property
+    def deck(self):
+        return self.video.with_suffix(".pdf")
+
+    @property
+    def records(self):
+        return self.films / "truth" / self.name
+
+    @property
+    def made(self):
+        return (self.records / "truth.json").exists()
+
+    def truth(self):
+        return Truth.load(self.records)
+
+
+def make(film, corpus):
+    """Write the video, the deck and, last, the truth."""
+    lecture = LECTURES[film.name]
+    film.video.parent.mkdir(parents=True, exist_ok=True)
+    shots, scene = stage(lecture, corpus, film.deck)
+    record(film.video, scene, shots[-1].end, lecture.encoding, lecture.rate)
+    cues = _narrate(film.video, shots, _transcript(corpus, lecture)) if lecture.spoken else []
+    Truth(film.records, lecture.style, *watch(shots, scene), scene.tile, cues).save(shot.picture for shot in shots)
+
+
+def stage(lecture, corpus, deck):
+    """Return a lecture's shots and its scene, and write its deck if it has one."""
+    rng, size = np.random.default_rng(lecture.seed), (lecture.height * 16 // 9, lecture.height)
+    if lecture.style == "board":
+        return board(corpus / "whiteboards" / lecture.source, lecture.acts, size, lecture.seconds, rng, NOISE)
+    runs = [
+        run for mask in key_frames(corpus / "whiteboards" / lecture.pen)[:3] for run in runs_of(read_ink(mask, size))
+    ]
+    lines = [run for run in runs if 2.5 * len(run.ink) < run.ink.shape[1] < size[0] / 4]
+    sentences = [sentence for _, sentence in _transcript(corpus, lecture)]
+    slides = corpus / "spoken-queries" / lecture.source / "slides.pdf"
+    talk = Talk(slides, size, lecture.slide_seconds, rng, lines, sentences)
+    shots = talk.give(lecture.acts, lecture.seconds)
+    talk.deck.save(deck)
+    if lecture.style == "hall":
+        return shots, scenes.hall(shots, size, rng, NOISE, rests=lecture.rests)
+    return shots, scenes.screen(shots, size, rng, lecture.webcam)
+
+
+def _transcript(corpus, lecture):
+    """Return what the real lecturer said, as pairs of a deck page and a sentence."""
+    with (corpus / "spoken-queries" / lecture.source / "sentences.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return [(int(row["slide"]), row["sentence"]) for row in rows if len(row["sentence"].split()) in SENTENCE_WORDS]
+
+
+def _narrate(video, shots, transcript):
+    """Give a video a sound track with one sentence about each slide, and return the cues."""
+    from benchmarks.filming.voice import speak
+
+    first = dict(reversed(transcript))
+    said = [shot for shot in shots if shot.deck_page in first and shot.same_as is None and shot.end - shot.start > 15]
+    speech = speak([first[shot.deck_page] for shot in said], [shot.start + 2 for shot in said])
+    sound, silent = speech.save(video.with_suffix(".wav")), video.rename(video.with_suffix(".silent"))
+    padding = ["-af", f"apad=whole_dur={shots[-1].end}", "-ar", "16000", "-b:a", "32k", "-aac_coder", "fast"]
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-i", silent, "-i", sound, "-c:v", "copy", *padding, video]
+    subprocess.run(command, check=True)
+    sound.unlink()
+    silent.unlink()
+    return [asdict(cue) for cue in speech.cues]

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import pypdfium2
 
 FADE_SECONDS = 0.8
 SHORT_SECONDS = 3.0
@@ -24,40 +24,53 @@ class Showing:
     start: float
     end: float
     steps: tuple  # the slide's picture after each build; the last is the whole slide
-    words: frozenset = frozenset()
     fade: float = 0.0
 
-
-def read_deck(path, size):
-    """Yield each page's picture, letterboxed to a size, and its words.
-
-    A page that the next one only adds to is left out: filmed, the two would be one slide with a build.
-    """
-    deck = pypdfium2.PdfDocument(path)
-    words = [words_of(page.get_textpage().get_text_bounded()) for page in deck]
-    for page, own, following in zip(deck, words, [*words[1:], set()], strict=True):
-        if len(own - following) < 2:
-            continue
-        scale = min(size[0] / page.get_width(), size[1] / page.get_height())
-        drawn = page.render(scale=scale).to_numpy()[: size[1], : size[0], :3]
-        picture = np.zeros((size[1], size[0], 3), np.uint8)
-        top, left = (size[1] - drawn.shape[0]) // 2, (size[0] - drawn.shape[1]) // 2
-        picture[top : top + drawn.shape[0], left : left + drawn.shape[1]] = drawn
-        yield picture, frozenset(own)
+    def at(self, time):
+        progress = max(time - self.start, 0) / (self.end - self.start)
+        return self.steps[min(int(progress * len(self.steps)), len(self.steps) - 1)]
 
 
-def plan(slides, seconds, mean, rng):
-    """Time the slides. Every fifth shows for three seconds, and about a third fade in or build up."""
-    showings, start = [], 0.0
-    for number, (picture, words) in enumerate(slides):
-        length = SHORT_SECONDS if number % 5 == 3 else rng.uniform(0.4, 2.0) * mean
-        end = seconds if start + length > seconds - SHORT_SECONDS else start + length
-        steps = build_steps(picture) if end - start > 10 and rng.random() < 0.35 else (picture,)
-        fade = FADE_SECONDS if number and rng.random() < 0.3 else 0.0
-        showings.append(Showing(start, end, steps, words, fade))
-        if (start := end) == seconds:
-            break
-    return showings
+@dataclass(frozen=True)
+class Shot:
+    """A segment as it is filmed: a showing that knows its content."""
+
+    start: float
+    end: float
+    at: Callable
+    """Gives what is on show at a time: the same array for as long as nothing changes."""
+    picture: np.ndarray
+    """Its finished state, which is longer than the screen if it scrolls."""
+    items: tuple
+    fade: float = 0.0
+    wiping: float = 0.0
+    scroll: Callable | None = None
+    """Gives the picture's row at the top of the screen."""
+    deck_page: int | None = None
+    same_as: int | None = None
+    words: frozenset = frozenset()
+    edit: tuple | None = None
+    """The item before, the item after, the digit's box, and the number before and after."""
+
+
+def page_words(page):
+    return frozenset(words_of(page.get_textpage().get_text_bounded()))
+
+
+def finished_pages(deck):
+    """Return the places of a deck's pages, but for those that the next only adds to: filmed, they are a build."""
+    words = [page_words(page) for page in deck]
+    return [place for place, following in enumerate([*words[1:], set()]) if len(words[place] - following) >= 2]
+
+
+def letterboxed(page, size):
+    """Draw a PDF page in the middle of a screen."""
+    scale = min(size[0] / page.get_width(), size[1] / page.get_height())
+    drawn = page.render(scale=scale).to_numpy()[: size[1], : size[0], :3]
+    picture = np.zeros((size[1], size[0], 3), np.uint8)
+    top, left = (size[1] - drawn.shape[0]) // 2, (size[0] - drawn.shape[1]) // 2
+    picture[top : top + drawn.shape[0], left : left + drawn.shape[1]] = drawn
+    return picture
 
 
 def build_steps(picture, most=3):
@@ -81,9 +94,8 @@ def slide_at(showings, time):
     """Return the picture on screen at a time."""
     index = max(number for number, showing in enumerate(showings) if showing.start - showing.fade / 2 <= time)
     showing = showings[index]
-    progress = max(time - showing.start, 0) / (showing.end - showing.start)
-    picture = showing.steps[min(int(progress * len(showing.steps)), len(showing.steps) - 1)]
+    picture = showing.at(time)
     if time < showing.start + showing.fade / 2:
         share = 0.5 + (time - showing.start) / showing.fade
-        return cv2.addWeighted(picture, share, showings[index - 1].steps[-1], 1 - share, 0)
+        return cv2.addWeighted(picture, share, showings[index - 1].at(time), 1 - share, 0)
     return picture

@@ -36,7 +36,7 @@ class Speech:
 
 
 def speak(sentences, starts=None, voice=VOICES[0], pause=PAUSE_SECONDS):
-    """Say the sentences in turn. Each begins a pause after the last, or at its second in ``starts`` if that is later."""
+    """Say the sentences in turn. Each begins a pause after the last, or at its time in ``starts`` if later."""
     speaker = _load(voice)
     rate = speaker.config.sample_rate
     pieces, cues, now = [], [], 0
