@@ -1,0 +1,106 @@
+"""The geometric check: with a page laid over a photo, how much of each does the other explain?
+
+Counting matches is not enough. Two slides of one template share a logo, and a slide shares all with its next build.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from index.pictures.arrays import Flags, Floats, Integers, inside
+from index.pictures.geometry import FEWEST_AGREEING, Homography, Pairs, Plane, as_plane, fit, grow, project
+from index.pictures.pages import PageCodes, measure_of, vectors_of
+from index.pictures.photos import Photo, View, located
+
+NEIGHBOURS = 2
+LEAST_COSINE = 0.6
+"""Between the descriptors of two keypoints at one place, if they show the same."""
+CELL = 14
+"""In the page's pixels: about a line of body text. A match explains its own cell and those around it."""
+SMALLEST = 1.7
+"""In pixels. A keypoint that would be smaller in the other picture is not expected there."""
+FAINT = 0.45
+"""Nor is one that has less than this share of the strength that is usual among the matches."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A page as it is found in a photo."""
+
+    matches: int
+    page_share: float
+    """Of the page's ink within the photo's frame, how much the photo shows."""
+    photo_share: float
+    """Of the photo's ink within the page's frame, how much the page has."""
+    closeness: float
+    """The share of the expected keypoints that have a counterpart, each counted by how alike the two are."""
+    window: Floats
+    """The box of the page that the photo takes in."""
+
+    @property
+    def score(self) -> float:
+        return float((self.page_share * self.photo_share * self.closeness**0.5) ** 0.5)
+
+    @property
+    def convincing(self) -> bool:
+        return self.matches >= 8 and self.page_share * self.photo_share >= 0.4
+
+
+def sight(page: PageCodes, photo: Photo, view: View, pairs: Pairs) -> Sighting | None:
+    """Lay the page over the photo as the pairs suggest, pair all keypoints by their places, and see what is left."""
+    homography = grow(pairs)
+    if homography is None:
+        return None
+    on_page, in_photo = as_plane(page.places() * page.extent), as_plane(photo.keypoints.places)
+    sizes, vectors = measure_of(page.points, "size"), vectors_of(page.points, photo.codebook)
+    for _ in range(2):
+        own, other, cosines = _counterparts(homography, on_page, sizes, vectors, photo, view)
+        if len(own) < FEWEST_AGREEING:
+            return None
+        homography = fit(on_page[own], in_photo[other])
+    inverse = np.linalg.pinv(homography)
+    there, zooms = project(homography, on_page)
+    here, shrinks = project(inverse, in_photo)
+    in_view = _expected(there, sizes * zooms, measure_of(page.points, "strength"), own, photo.keypoints.extent)
+    in_frame = _expected(here, photo.keypoints.sizes * shrinks, photo.keypoints.strengths, other, page.extent)
+    explained = cv2.dilate(_cells(on_page[own], page.extent).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    shares = (explained[_cells(each, page.extent)].mean() for each in (on_page[in_view], here[in_frame]))
+    width, height = photo.keypoints.extent
+    corners = (
+        _xy(project(inverse, np.array([0, width, 1j * height, width + 1j * height], np.complex64))[0]) / page.extent
+    )
+    window = np.r_[corners.min(axis=0), corners.max(axis=0)].clip(0, 1)
+    return Sighting(len(own), float(next(shares)), float(next(shares)), float(cosines.sum() / in_view.sum()), window)
+
+
+def _counterparts(
+    homography: Homography, on_page: Plane, sizes: Floats, vectors: Floats, photo: Photo, view: View
+) -> tuple[Integers, Integers, Floats]:
+    """Return the page's keypoints that the photo has at the same place, their counterparts, and their cosines."""
+    there, zooms = project(homography, on_page)
+    distances, nearest = photo.nearby.query(located(_xy(there), sizes * zooms), NEIGHBOURS, distance_upper_bound=20)
+    cosines = np.einsum("nl,nkl->nk", vectors, view.vectors.take(nearest, axis=0, mode="clip"))
+    cosines[distances > (4 + (2 + sizes) * zooms)[:, None]] = 0
+    own = np.flatnonzero(cosines.max(axis=1) >= LEAST_COSINE)
+    best = cosines[own].argmax(axis=1)
+    return own, nearest[own, best], np.minimum(cosines[own, best], 1)
+
+
+def _expected(places: Plane, sizes: Floats, strengths: Floats, matched: Integers, extent: tuple[int, int]) -> Flags:
+    """Tell which keypoints the other picture should have, given the places and sizes that they would have there."""
+    framed = inside(_xy(places), np.array([[0, 0, *extent]], np.float32))[:, 0]
+    expected = framed & (sizes >= SMALLEST) & (strengths >= FAINT * np.median(strengths[matched]))
+    expected[matched] = True
+    return np.asarray(expected)
+
+
+def _cells(places: Plane, extent: tuple[int, int]) -> Flags:
+    cells = np.zeros((extent[1] // CELL + 1, extent[0] // CELL + 1), bool)
+    x, y = (_xy(places).clip(0, extent) / CELL).astype(np.intp).T
+    cells[y, x] = True
+    return cells
+
+
+def _xy(places: Plane) -> Floats:
+    return places.view(np.float32).reshape(-1, 2)

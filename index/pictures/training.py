@@ -1,0 +1,70 @@
+"""Learns a codebook from pages, without labels: each page is also seen through a made-up camera."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from index.pictures.arrays import Floats, Grey
+from index.pictures.codebook import MOST_ATOMS, PART_LENGTH, PARTS, Codebook
+from index.pictures.descriptors import LENGTH, describe_edges
+from index.pictures.keypoints import find_keypoints, resized
+from index.pictures.lasso import learn_atoms
+from index.pictures.pages import ATOMS_IN_USE, MOST_POINTS, PENALTY, PIXELS
+
+MOST_EXAMPLES = 300_000
+"""Pairs of descriptors, at 1 kB each. More pages than fill this are sampled evenly."""
+EXAMPLES_PER_ATOM, FEWEST_ATOMS = 20, 256
+ROUNDS = 12
+SHRINKAGE = 0.1
+"""Of the camera's covariance towards a sphere, because real cameras also err in ways that the made-up one does not."""
+
+
+def train_codebook(pages: Iterable[Grey], atoms: int = MOST_ATOMS, seed: int = 0) -> Codebook:
+    """Learn up to ``atoms`` atoms for each part. Raises `ValueError` if the pages show too little to learn from."""
+    rng = np.random.default_rng(seed)
+    kept, seen = np.zeros((MOST_EXAMPLES, 2, LENGTH), np.float32), 0
+    for page in pages:
+        pairs = example_pairs(page, rng)
+        turns = seen + np.arange(len(pairs))
+        places = np.where(turns < MOST_EXAMPLES, turns, rng.integers(turns + 1))
+        kept[places[places < MOST_EXAMPLES]] = pairs[places < MOST_EXAMPLES]
+        seen += len(pairs)
+    if seen < (needed := FEWEST_ATOMS * EXAMPLES_PER_ATOM):
+        raise ValueError(f"these pages give {seen:,} keypoints, and a codebook needs {needed:,}: about 30 full slides")
+    return fit_codebook(kept[:seen], min(atoms, MOST_ATOMS, seen // EXAMPLES_PER_ATOM), seed)
+
+
+def example_pairs(page: Grey, rng: Generator) -> Floats:
+    """Return N x 2 descriptors: of each keypoint that the camera finds again, as it was and as it is then."""
+    page = resized(page, (PIXELS / page.size) ** 0.5)
+    warp = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * rng.uniform(0.8, 1.2)
+    size = (np.array(page.shape[::-1]) * np.diag(warp)).astype(int) + 1
+    seen = cv2.warpAffine(page, np.c_[warp, (0, 0)], size.tolist(), borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    seen = (cv2.GaussianBlur(seen, (0, 0), rng.uniform(0.4, 1.5)) / 255) ** np.exp(rng.uniform(-0.7, 0.7))
+    seen = 40 + seen * rng.uniform(50, 200) + rng.standard_normal(seen.shape) * rng.uniform(0.5, 3)
+    clean, filmed = find_keypoints(page, MOST_POINTS), find_keypoints(seen.clip(0, 255).astype(np.uint8), MOST_POINTS)
+    if not len(clean.sizes) or not len(filmed.sizes):
+        return np.empty((0, 2, LENGTH), np.float32)
+    sizes = clean.sizes[:, None] * np.sqrt(np.linalg.det(warp))
+    apart = np.abs((((clean.places - 0.5) @ warp.T + 0.5) @ (1, 1j))[:, None] - filmed.places @ (1, 1j))
+    errors = apart / sizes + 2 * np.abs(np.log(sizes / filmed.sizes))
+    again = errors.min(axis=1) < 1.2
+    return np.stack([describe_edges(clean)[again], describe_edges(filmed)[errors.argmin(axis=1)[again]]], axis=1)
+
+
+def fit_codebook(pairs: Floats, atoms: int, seed: int = 0) -> Codebook:
+    """Whiten the differences within pairs, deal the principal axes out to the parts in turn, and learn their atoms."""
+    descriptors, changes = pairs.reshape(-1, LENGTH), pairs[:, 0] - pairs[:, 1]
+    noise, axes = np.linalg.eigh(changes.T @ changes / len(changes))
+    whitening = axes / np.sqrt(noise / noise.mean() + SHRINKAGE)
+    mean = descriptors.mean(axis=0)
+    spread = descriptors.T @ descriptors / len(descriptors) - np.outer(mean, mean)
+    principal = np.linalg.eigh(whitening.T @ spread @ whitening)[1][:, ::-1][:, : PARTS * PART_LENGTH]
+    dealt = np.arange(PARTS * PART_LENGTH).reshape(-1, PARTS).T.ravel()
+    book = Codebook(mean, (whitening @ principal[:, dealt]).astype(np.float32), np.empty(0, np.float32))
+    parts = book.parts(pairs[np.arange(len(pairs)), np.arange(len(pairs)) % 2])
+    learned = [learn_atoms(parts[:, part], atoms, PENALTY, ATOMS_IN_USE, ROUNDS, seed) for part in range(PARTS)]
+    return Codebook.from_bytes(replace(book, atoms=np.stack(learned)).to_bytes())

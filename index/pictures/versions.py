@@ -1,0 +1,9 @@
+"""What identifies the picture search's stored forms. Importing this module loads no heavy library."""
+
+from pathlib import Path
+
+CODES = "1"
+"""The keypoints, the descriptors, the coding and the stored form of a page's codes."""
+INDEX = "1"
+"""The pooling into histograms and the layout of a segment."""
+SHIPPED_CODEBOOK = Path(__file__).parent / "weights" / "codebook.safetensors"
