@@ -34,7 +34,7 @@ _MARKUP = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class _Shown:
+class Caption:
     """The lines that one cue puts on screen."""
 
     start: float
@@ -46,13 +46,23 @@ def read_cues(path: Path) -> tuple[Cue, ...]:
     """Return what a caption file says, in order of time."""
     check_size(path, MAX_CAPTION_BYTES)
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"]).unicode_markup or ""
-    shown = sorted(_parse(text), key=lambda cue: cue.start)
+    shown = list(_parse(text))
     if not shown and not text.lstrip().startswith("WEBVTT"):
         raise MediaError("the file holds no WebVTT or SRT captions")
-    return tuple(_said_once(shown))
+    return cues_of(shown)
 
 
-def _parse(text: str) -> Iterator[_Shown]:
+def cues_of(shown: Iterable[Caption]) -> tuple[Cue, ...]:
+    """Return what the captions say, in order of time and with each carried line once."""
+    return tuple(_said_once(sorted(shown, key=lambda cue: cue.start)))
+
+
+def plain_lines(rows: Iterable[str]) -> list[str]:
+    """Return the lines that a player would show for these rows of a cue, without their markup."""
+    return [plain for row in rows for part in _LINE_BREAK.split(row) if (plain := _plain(part))]
+
+
+def _parse(text: str) -> Iterator[Caption]:
     rows = re.split(r"\r*\n|\r", text)
     timings = []
     for index, row in enumerate(rows):
@@ -64,8 +74,7 @@ def _parse(text: str) -> Iterator[_Shown]:
         following = timings[position][0] if position < len(timings) else None
         body = _spoken(rows[index + 1 : following], last=following is None)
         start = _seconds(*times[:4])
-        lines = [plain for row in body for part in _LINE_BREAK.split(row) if (plain := _plain(part))]
-        yield _Shown(start, max(start, _seconds(*times[4:])), lines)
+        yield Caption(start, max(start, _seconds(*times[4:])), plain_lines(body))
 
 
 def _spoken(rows: list[str], *, last: bool) -> list[str]:
@@ -85,9 +94,9 @@ def _plain(row: str) -> str:
     return " ".join(unicodedata.normalize("NFC", html.unescape(_MARKUP.sub("", row))).split())
 
 
-def _said_once(shown: Iterable[_Shown]) -> Iterator[Cue]:
+def _said_once(shown: Iterable[Caption]) -> Iterator[Cue]:
     """Drop the lines at the top of each cue that were at the foot of the cue before it."""
-    before = _Shown(0, 0, [])
+    before = Caption(0, 0, [])
     for cue in shown:
         old = before.lines if cue.start - before.end <= CARRY_SECONDS else []
         if fresh := _fresh(old, cue.lines):
