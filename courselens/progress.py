@@ -12,6 +12,7 @@ _COSTS = {
     Medium.OFFICE: (10.0, 4.0),
     Medium.IMAGE: (1.0, 0.1),
     Medium.VIDEO: (3.0, 0.5),
+    Medium.AUDIO: (3.0, 5.0),
     Medium.CAPTIONS: (0.05, 0.5),
 }
 ESTIMATE_AFTER_SECONDS = 3.0

@@ -18,7 +18,7 @@ from courselens.jobs.outcomes import Outcome, record_draft, record_live, still_s
 from courselens.library.catalogue import Holding
 from courselens.library.manifest import Generation, Manifest
 from courselens.library.publish import Change, publish
-from courselens.library.recipes import recipes_for, same_models, stage_versions, stages_of
+from courselens.library.recipes import recipes_for, same_models, stage_versions, steps_of as stages_of
 from courselens.library.scrubbing import scrub
 from courselens.library.snapshot import Library, Snapshot
 from courselens.progress import Progress, Watcher

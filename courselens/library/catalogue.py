@@ -48,6 +48,12 @@ class Entry:
     """The revision of the manifest that made it findable."""
     updated_in: int = 0
     """The latest revision in which an ingest gave it another result."""
+    published: float = 0.0
+    """When these bytes at this path became findable, in seconds since 1970."""
+    groups: str = ""
+    """As JSON, the lists of groups of which an asker needs one each. Empty if it is open to all."""
+    release: float = 0.0
+    """Before this time, in seconds since 1970, only staff see it."""
 
     @property
     def waiting(self) -> bool:
@@ -78,11 +84,59 @@ class Holding:
 
     content: str
     recipe: str
+    """All that decides its text."""
     pages: int
     regions: int
     cues: int
     words: int = 0
     documents: int = 0
+    lenders: tuple[str, ...] = ()
+    """The decks whose lines a recording was given to borrow."""
+    codes: str | None = None
+    vectors: str | None = None
+    sound: str | None = None
+    """These three are the recipes of its features, where it has them."""
+    seconds: float = 0.0
+    """The length of its sound, if it has been listened to and is not silent."""
+    fault: str | None = None
+    """What is wrong with a sound or caption track. The rest of the file is indexed."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lenders", tuple(self.lenders))  # JSON gives a list
+
+    @property
+    def recipes(self) -> tuple[str, ...]:
+        """Those of all its results."""
+        return tuple(filter(None, (self.recipe, self.codes, self.vectors, self.sound)))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What was found when a content was compared with the others of its course, which are named by content."""
+
+    name: str
+    """The content, a space, and the course."""
+    own: str
+    """A hash of the recipes that it had then."""
+    decks: str
+    """A hash of the decks that it was compared with."""
+    slides: dict[str, list[list[int]]] = field(default_factory=dict)
+    twins: dict[str, list[list[int]]] = field(default_factory=dict)
+    """These two have pairs of its page and the other's."""
+    angles: dict[str, float] = field(default_factory=dict)
+    """The seconds to add to one of its times, to get that on the other's clock."""
+
+    @property
+    def content(self) -> str:
+        return self.name.partition(" ")[0]
+
+    @property
+    def course(self) -> str:
+        return self.name.partition(" ")[2]
+
+    @property
+    def found(self) -> bool:
+        return bool(self.slides or self.twins or self.angles)
 
 
 @dataclass(frozen=True)
@@ -120,7 +174,7 @@ class Catalogue:
     course_files: Mapping[str, CourseFile] = field(default_factory=dict)
 
 
-Row = TypeVar("Row", Entry, CourseFile, Holding, Setback, Trace, Unused)
+Row = TypeVar("Row", Entry, CourseFile, Holding, Comparison, Setback, Trace, Unused)
 
 
 class Tables:

@@ -1,4 +1,4 @@
-"""A stored result as documents for the text index."""
+"""A stored result as documents for the indices."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,10 +13,12 @@ STRETCH_SECONDS = 30.0
 """Cues are a few words long. About this much speech is one thought, and has as many words as a slide."""
 SPEECH_SALIENCE = 0.0
 """What is written on a slide comes before the same words in passing."""
+WORDLESS = frozenset({Kind.FIGURE, Kind.FORMULA, Kind.TABLE, Kind.HANDWRITING})
+"""Without a word that can be read, these are still found by their looks and by what surrounds them."""
 
 
 def documents(store: Store, holding: Holding) -> Iterator[Document]:
-    """Yield a document for each page that has words, and for each stretch of speech."""
+    """Yield a document for each page that has words or a figure, and for each stretch of speech."""
     result = Result(store, holding.content, holding.recipe)
     if holding.regions:
         yield from _pages(result)
@@ -27,9 +29,9 @@ def documents(store: Store, holding: Holding) -> Iterator[Document]:
 def _pages(result: Result) -> Iterator[Document]:
     for (page, start, end), regions in zip(tables.load_times(result), tables.load_regions(result), strict=True):
         passages = tuple(
-            Passage(number, region.kind.value, text, region.salience, region.box, start, end)
+            Passage(number, region.kind.value, text, region.salience, region.box, region.start or start, end)
             for number, region in enumerate(regions, 1)
-            if (text := _captioned(region, regions)) and region.kind is not Kind.PRESENTER
+            if ((text := _captioned(region, regions)) or region.kind in WORDLESS) and region.kind is not Kind.PRESENTER
         )
         if passages:
             yield Document(result.content, page, passages)

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -48,6 +48,20 @@ class Generation:
     """The generation that was live before it, to which a rollback returns."""
     retired: str | None = None
     """When it stopped being live."""
+    joins: Parts = ()
+    """Its table of `Comparison`."""
+    speech_model: str | None = None
+    embedder: str | None = None
+    """These two are pinned to their revisions by the first result that has them. Until then the settings choose."""
+    words_only: bool = False
+    """A reindex has taken its embedder away."""
+    wanting: dict[str, str] = field(default_factory=dict)
+    """The stages that could not run when they were last tried, each with the cause."""
+
+    def inheriting(self, live: "Generation") -> "Generation":
+        """Return it with the models that the live generation has pinned, where it has pinned none itself."""
+        embedder = None if self.words_only else self.embedder or live.embedder
+        return replace(self, speech_model=self.speech_model or live.speech_model, embedder=embedder)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +139,7 @@ class Manifest:
         for tables in self.sources.values():
             yield from (*tables.entries, *tables.course_files)
         for generation in self.every_generation:
-            yield from generation.holdings
+            yield from (*generation.holdings, *generation.joins)
             yield from generation.text.files.values() if generation.text else ()
             yield from model_keys(generation.models)
         for version in self.versions:

@@ -7,9 +7,11 @@ from pathlib import Path, PurePosixPath
 from courselens.errors import LibraryError
 from courselens.library.manifest import Models
 from courselens.library.store import Store, get_by_hash, put_by_hash
+from index.pictures.versions import SHIPPED_CODEBOOK
 from pipeline_lib.models.files import BUNDLED, DETECTOR, RECOGNISER, REGIONS, ModelFiles
 
-STAGE_FILES = {"words": (DETECTOR, RECOGNISER), "regions": (REGIONS,)}
+CODEBOOK = "codebook.safetensors"
+STAGE_FILES = {"words": (DETECTOR, RECOGNISER), "regions": (REGIONS,), "codes": (CODEBOOK,)}
 """A stage has all of its files from the library, or all from the program."""
 
 Weights = dict[str, bytes]
@@ -32,9 +34,19 @@ def own_weights(files: ModelFiles) -> Weights:
 
 
 def model_files(store: Store, cache: Path, models: Models) -> ModelFiles:
-    """Return the models that a generation or a version names as local files."""
-    keys = {name: key for files in models.values() for name, key in files.items()}
+    """Return the networks that a generation or a version names as local files."""
+    keys = {name: key for files in models.values() for name, key in files.items() if name != CODEBOOK}
     return with_bundled({name: _local_copy(store, cache, key, Path(name).suffix) for name, key in keys.items()})
+
+
+def codebook_file(store: Store, cache: Path, models: Models) -> Path:
+    if "codes" not in models:
+        return SHIPPED_CODEBOOK
+    return _local_copy(store, cache, models["codes"][CODEBOOK], Path(CODEBOOK).suffix)
+
+
+def stored_weights(store: Store, models: Models) -> Weights:
+    return {name: get_by_hash(store, key) for files in models.values() for name, key in files.items()}
 
 
 def store_weights(store: Store, weights: Weights) -> Models:

@@ -12,7 +12,9 @@ from courselens.engines import is_current
 from courselens.errors import LibraryError
 from courselens.library.catalogue import Catalogue, CourseFile, Entry, Holding, Trace
 from courselens.library.erasures import enforce
+from courselens.library.features import comparable_in
 from courselens.library.manifest import Generation, Manifest, Sweep, TextIndex, swap_manifest, timestamp
+from courselens.library.recipes import stage_versions
 from courselens.library.snapshot import PAUSE_SECONDS, Library, Snapshot
 from courselens.library.store import get_by_hash
 
@@ -90,7 +92,9 @@ class Change:
     def holding(self, generation: Generation, wanted: Mapping[str, Holding]) -> Generation:
         """Return a generation that holds `wanted`, less the contents that no file has, with its index to match."""
         named, held, text = self.named(), self.before.held(generation), generation.text
-        wanted = {content: holding for content, holding in wanted.items() if content in named}
+        wanted = comparable_in(generation, {content: each for content, each in wanted.items() if content in named})
+        codes = stage_versions(generation.models)["codes"]  # an upgrade may have left it no others
+        generation = replace(generation, stages={**generation.stages, "codes": codes})
         if wanted == held and (is_current(text) if text else not wanted):
             return generation
         if text and text.name and not wanted.items() <= held.items():

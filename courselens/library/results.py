@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from courselens.errors import DamageError, LibraryError
 from courselens.library.catalogue import Holding
-from courselens.library.recipes import stages_of
+from courselens.library.recipes import lineage, steps_of
 from courselens.library.store import Store
 from pipeline_lib.formats import Medium
 
@@ -27,9 +28,19 @@ def content_folder(content: str) -> str:
 
 
 def stage_folders(content: str, recipe: str) -> list[str]:
-    """Return the prefix of each stage's objects, which names no stage that comes after it."""
-    steps = recipe.split("/")
-    return [content_folder(content) + "/".join(steps[:depth]) + "/" for depth in range(1, len(steps) + 1)]
+    """Return the prefix of each stage's objects, and that of the summary."""
+    paths = dict.fromkeys((*(lineage(recipe, stage) for stage in steps_of(recipe)), recipe))
+    return [f"{content_folder(content)}{path}/" for path in paths]
+
+
+def folders_of(holding: Holding) -> set[str]:
+    return {folder for recipe in holding.recipes for folder in stage_folders(holding.content, recipe)}
+
+
+def is_stored(store: Store, holding: Holding) -> bool:
+    """Tell whether all of a holding's results are whole."""
+    stored = set(store.list(content_folder(holding.content)))
+    return all(Result(store, holding.content, recipe).is_whole(stored) for recipe in holding.recipes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,12 @@ class Summary:
     """The hash of each stage's table."""
     pictures: tuple[str, ...] = ()
     """The hash of each picture, which is also its name."""
+    repeats: tuple[tuple[int, int], ...] = ()
+    """A recording's pages that show something again, each with the page that first showed it."""
+    lenders: tuple[str, ...] = ()
+    seconds: float = 0.0
+    fault: str | None = None
+    """These three are as in `Holding`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +76,7 @@ class Result:
 
     @property
     def stages(self) -> list[str]:
-        return stages_of(self.recipe)
+        return list(steps_of(self.recipe))
 
     @property
     def summary_key(self) -> str:
@@ -79,11 +96,11 @@ class Result:
         """Return the keys of all that is stored of the content, under any recipe."""
         return set(self.store.list(content_folder(self.content)))
 
-    def is_whole(self) -> bool:
+    def is_whole(self, stored: Collection[str] | None = None) -> bool:
         """Tell whether it was finished, and none of its objects has been deleted since."""
-        stored = self.stored()
+        stored = self.stored() if stored is None else stored
         try:
-            return self.summary_key in stored and self.hashes().keys() <= stored
+            return self.summary_key in stored and all(key in stored for key in self.hashes())
         except DamageError:
             return False
 
@@ -110,11 +127,7 @@ class Result:
             fields = {}
         if fields.pop("sha256", None) != _seal(fields):
             raise DamageError(self.store.location, self.summary_key, "does not match its hash")
-        tuples: dict[str, Any] = {
-            "showings": tuple(map(tuple, fields["showings"])),
-            "pictures": tuple(fields["pictures"]),
-        }
-        return Summary(**fields | tuples)
+        return Summary(**{name: _with_tuples(value) for name, value in fields.items()})
 
     def hashes(self) -> dict[str, str]:
         """Return the key of each table and picture, with the hash that it must have."""
@@ -124,10 +137,15 @@ class Result:
 
     def holding(self) -> Holding:
         found = self.summary()
-        return Holding(self.content, self.recipe, found.pages, found.regions, found.cues, found.words, found.documents)
+        sizes = found.pages, found.regions, found.cues, found.words, found.documents
+        return Holding(self.content, self.recipe, *sizes, found.lenders, fault=found.fault)
 
     def _folder(self, stage: str) -> str:
-        return stage_folders(self.content, self.recipe)[self.stages.index(stage)]
+        return f"{content_folder(self.content)}{lineage(self.recipe, stage)}/"
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def _seal(fields: dict[str, Any]) -> str:

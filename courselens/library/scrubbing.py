@@ -43,5 +43,5 @@ def _purge(contents: Collection[str], purged: dict[str, Generation], change: Cha
         clean = change.holding(purged.get(key, generation), wanted)
         if clean.text and key not in purged:
             clean = purged[key] = replace(clean, text=change.library.indices.purge(clean.text, gone))
-        change.set_generation(replace(generation, holdings=clean.holdings, text=clean.text))
+        change.set_generation(replace(generation, holdings=clean.holdings, text=clean.text, stages=clean.stages))
     return gone

@@ -16,7 +16,7 @@ from functools import partial
 from courselens.library.catalogue import TRANSFERS
 from courselens.library.manifest import Sweep
 from courselens.library.publish import ON_SERVER, Change, names_in, publish
-from courselens.library.results import stage_folders
+from courselens.library.results import folders_of
 from courselens.library.snapshot import Library, Snapshot
 from courselens.library.store import Stored, put_by_hash
 
@@ -48,8 +48,8 @@ def server_units(library: Library) -> dict[str, list[Stored]]:
 
 def in_use(snapshot: Snapshot) -> set[str]:
     """Name all that must not be swept."""
-    held = {(h.content, h.recipe) for each in snapshot.manifest.every_generation for h in snapshot.held(each).values()}
-    return names_in(snapshot.manifest) | {folder for result in held for folder in stage_folders(*result)}
+    held = {holding for each in snapshot.manifest.every_generation for holding in snapshot.held(each).values()}
+    return names_in(snapshot.manifest).union(*map(folders_of, held))
 
 
 def sweep(library: Library, units: Units) -> list[Stored]:

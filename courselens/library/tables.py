@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 
 from courselens.errors import DamageError
 from courselens.library.results import Result
-from pipeline_lib.records import Appearance, Cue, Face, Kind, Line, Page, Region
+from pipeline_lib.records import Appearance, Cue, Face, Kind, Line, Page, Point, Region
 
 BATCH_ROWS = 128
 """Enough for columns to compress well, and a few megabytes at most."""
@@ -43,7 +44,10 @@ _SCHEMAS = {
     "words": pa.schema({"page": pa.int32(), "lines": _LINES}),
     "regions": pa.schema({"page": pa.int32(), "regions": _REGIONS}),
     "cues": pa.schema({**_TIMES, "text": pa.string()}),
+    "codes": pa.schema({"page": pa.int32(), "codes": pa.binary()}),
+    "blob": pa.schema({"data": pa.large_binary()}),
 }
+_FAULT = b"fault"
 
 
 def pack_pages(result: Result, pages: Iterable[Page]) -> bytes:
@@ -68,8 +72,18 @@ def pack_regions(pages: Iterable[tuple[int, Sequence[Region]]]) -> bytes:
     return _pack("regions", ({"page": page, "regions": list(map(asdict, regions))} for page, regions in pages))
 
 
-def pack_cues(cues: Iterable[Cue]) -> bytes:
-    return _pack("cues", map(asdict, cues))
+def pack_cues(cues: Iterable[Cue], fault: str | None = None) -> bytes:
+    """Return the table of captions or of speech. A `fault` says why a track gave no more."""
+    return _pack("cues", map(asdict, cues), fault)
+
+
+def pack_codes(pages: Iterable[tuple[int, bytes]]) -> bytes:
+    return _pack("codes", ({"page": page, "codes": codes} for page, codes in pages))
+
+
+def pack_blob(data: bytes, fault: str | None = None) -> bytes:
+    """Return the table of a stage that has its own stored form: the vectors, or a sound print."""
+    return _pack("blob", iter([{"data": data}]), fault)
 
 
 def load_pages(result: Result, places: Container[int] | None = None) -> Iterator[Page]:
@@ -96,6 +110,16 @@ def load_pictures(result: Result) -> list[str]:
     return [row["image"] for row in _rows(result, "pages", ["image"])]
 
 
+def load_album(result: Result) -> dict[int, tuple[str, tuple[Point, ...]]]:
+    """Return the hash of each page's picture and the corners by which it can be straightened, by page number."""
+    rows = _rows(result, "pages", ["page", "image", "corners"])
+    return {row["page"]: (row["image"], tuple(map(tuple, row["corners"]))) for row in rows}
+
+
+def load_repeats(result: Result) -> list[tuple[int, int]]:
+    return [(row["page"], row["same_as"]) for row in _rows(result, "pages", ["page", "same_as"]) if row["same_as"]]
+
+
 def load_words(result: Result) -> Iterator[tuple[Line, ...]]:
     return (_lines(row["lines"]) for row in _rows(result, "words"))
 
@@ -106,7 +130,22 @@ def load_regions(result: Result) -> Iterator[tuple[Region, ...]]:
 
 
 def load_cues(result: Result) -> Iterator[Cue]:
-    return (Cue(**row) for row in _rows(result, "cues"))
+    """Yield the transcript of a result that has one, and otherwise its captions."""
+    return (Cue(**row) for row in _rows(result, "speech" if "speech" in result.stages else "cues"))
+
+
+def load_codes(result: Result) -> Iterator[tuple[int, bytes]]:
+    return ((row["page"], row["codes"]) for row in _rows(result, "codes"))
+
+
+def load_blob(result: Result) -> bytes:
+    (row,) = _rows(result, result.stages[-1])
+    return bytes(row["data"])
+
+
+def load_fault(result: Result, stage: str) -> str | None:
+    with _opened(result, stage) as file:
+        return (file.schema_arrow.metadata or {}).get(_FAULT, b"").decode() or None
 
 
 def count_rows(result: Result, stage: str) -> int:
@@ -118,8 +157,10 @@ def _lines(rows: list[_Row]) -> tuple[Line, ...]:
     return tuple(Line(tuple(row["box"]), row["text"], row["confidence"], Face(row["face"])) for row in rows)
 
 
-def _pack(stage: str, rows: Iterator[_Row]) -> bytes:
+def _pack(stage: str, rows: Iterator[_Row], fault: str | None = None) -> bytes:
     sink, schema = pa.BufferOutputStream(), _SCHEMAS[stage]
+    if fault:
+        schema = schema.with_metadata({_FAULT: fault.encode(errors="replace")})
     with pq.ParquetWriter(sink, schema, compression="zstd", write_page_checksum=True) as writer:
         while batch := list(islice(rows, BATCH_ROWS)):
             writer.write_batch(pa.RecordBatch.from_pylist(batch, schema))
@@ -127,10 +168,15 @@ def _pack(stage: str, rows: Iterator[_Row]) -> bytes:
 
 
 def _rows(result: Result, stage: str, columns: list[str] | None = None) -> Iterator[_Row]:
-    key = result.table(stage)
-    try:
-        file = pq.ParquetFile(pa.BufferReader(result.read(key)), page_checksum_verification=True)
+    with _opened(result, stage) as file:
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
             yield from batch.to_pylist()
+
+
+@contextmanager
+def _opened(result: Result, stage: str) -> Iterator[pq.ParquetFile]:
+    key = result.table(stage)
+    try:
+        yield pq.ParquetFile(pa.BufferReader(result.read(key)), page_checksum_verification=True)
     except (pa.ArrowException, OSError) as error:
         raise DamageError(result.store.location, key, f"cannot be read ({error})") from error

@@ -19,9 +19,9 @@ def attach_captions(entries: Mapping[str, Entry]) -> dict[str, Entry]:
     """Set `video` on each caption file that has one. Captions of a withheld recording are withheld with it."""
     videos: dict[tuple[str, str], list[Entry]] = {}
     captions = []
-    for path in sorted(entries):
+    for path in sorted(entries, key=lambda path: (medium_of(path) is Medium.AUDIO, path)):  # a video comes first
         entry, medium = entries[path], medium_of(path)
-        if medium is Medium.VIDEO:
+        if medium in (Medium.VIDEO, Medium.AUDIO):
             name = _name(path)
             for spelling in (name, posixpath.splitext(name)[0]):
                 videos.setdefault((entry.course, spelling), []).append(entry)
