@@ -10,12 +10,12 @@ import numpy as np
 from pipeline_lib.models.runtime import Engine
 from pipeline_lib.models.views import Sight
 from pipeline_lib.raster import Pixels, pixel_box
-from pipeline_lib.records import Line, Page
+from pipeline_lib.records import Box, Line, Page
 from pipeline_lib.text.crops import Text
 from pipeline_lib.text.detection import find_strips
 from pipeline_lib.text.memory import Memory
 from pipeline_lib.text.recognition import recognise_all
-from pipeline_lib.text.strips import Rect, Strip
+from pipeline_lib.text.strips import Rect, Strip, around
 
 MIN_CONFIDENCE = 0.65  # below this a reading is texture taken for text
 MIN_SHORT_CONFIDENCE, SHORT = 0.85, 2  # one or two characters are what a pattern is most often taken for
@@ -60,6 +60,13 @@ class WordReader:
             strips = find_strips(self._engine, pixels, sight, area, known)
             waiting.append(_Find(area, sorted(strips, key=lambda strip: strip.centre[::-1]), whole=not known))
         return (*lines, *self._read_finds(pixels, grey, waiting))
+
+    def read_boxes(self, pixels: Pixels, grey: Pixels, boxes: Sequence[Box]) -> list[Line | None]:
+        """Read the level line in each of some tight boxes, which takes no detector. None where there is none."""
+        rects = [pixel_box(box, grey.shape) for box in boxes]
+        strips = [around(pixels, rect) if _trim(grey, rect) else None for rect in rects]
+        texts = self._read_strips(pixels, grey, [strip for strip in strips if strip])
+        return [strip and _line(strip, texts[strip], grey.shape) for strip in strips]
 
     def _read_finds(self, pixels: Pixels, grey: Pixels, finds: Sequence[_Find]) -> list[Line]:
         texts = self._read_strips(pixels, grey, [strip for find in finds for strip in find.strips])

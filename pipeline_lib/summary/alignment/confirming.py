@@ -1,0 +1,94 @@
+"""Decides whether a frame shows a page's line exactly, down to one digit or a decimal point.
+
+The page's picture is fitted to the frame's by least squares: shifted letter by letter, blurred, and scaled in contrast.
+What is left over must everywhere be well under what the smallest change to a character would leave after that same
+blur. So a line that is too small, blurred or noisy to tell is never confirmed.
+"""
+
+from math import erf, hypot, sqrt
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline_lib.raster import Pixels
+
+Patch = NDArray[np.float32]
+
+WORKING_EM, SMALLEST_EM = 22.0, 9.0  # pixels: larger type is reduced to the first, and smaller than the second refused
+BESIDE, AROUND = 0.7, 0.15  # ems beside and around a line that must agree too, so that "1" is not found in "-12"
+SMOOTH = 0.8  # pixels of blur that take out a codec's ringing and a sensor's noise
+BLURS = (1.0, 2.0)  # further blurs, whose mixtures stand for those of any lens or scaler
+STROKE, STROKE_LENGTH = 0.07, 0.16  # ems of the piece that tells a 6 from an 8 in light type
+ALLOWED = 0.5  # share of that piece's trace that may be left over
+FAINTEST = 14  # grey levels of the faintest ink on a page
+LEAST_GAIN = 0.15  # share of the page's contrast that a washed-out projection still has
+LARGEST_SHIFT = 1.0  # pixels by which another renderer may set a letter aside
+
+
+def confirms(page: Pixels, frame: Pixels, em: float) -> bool:
+    """Compare two grey cuttings of one line with its margins, in type of ``em`` pixels."""
+    if em < SMALLEST_EM or min(page.shape) < 3:
+        return False
+    return leftover(page, frame, em) <= ALLOWED
+
+
+def leftover(page: Pixels, frame: Pixels, em: float) -> float:
+    """Return the largest misfit, as a share of what the smallest change to a character would leave there."""
+    scale = min(WORKING_EM / em, 1.0)
+    contrast = _contrast(page, em)
+    sharp, seen = (_reduced(cutting, scale) for cutting in (page, frame))
+    contrast = cv2.resize(contrast, (seen.shape[1], 1), interpolation=cv2.INTER_NEAREST)
+    em *= scale
+    drawn, seen = _blur(sharp, SMOOTH), _blur(seen, SMOOTH)
+    fitted, weights = _fit(drawn, seen)
+    if weights.sum() < LEAST_GAIN:
+        return np.inf
+    fitted, weights = _fit(_shifted(drawn, fitted, seen, em), seen)
+    trace = sum(weight * _trace(em, hypot(SMOOTH, blur)) for weight, blur in zip(weights, (0, *BLURS), strict=True))
+    if trace <= 0 or weights.sum() < LEAST_GAIN or not contrast.any():
+        return np.inf
+    return float((abs(seen - fitted).max(axis=0) / contrast).max() / trace)
+
+
+def _contrast(page: Pixels, em: float) -> Patch:
+    """For each column, that of the ink about it, so that a faint word is held to its own standard."""
+    spans = np.ptp(page, axis=0).astype(np.float32)[None]
+    near = cv2.dilate(spans, np.ones((1, round(em) | 1), np.uint8))
+    return np.where(near >= FAINTEST, near, spans.max() * (spans.max() >= FAINTEST)).astype(np.float32)
+
+
+def _fit(drawn: Patch, seen: Patch) -> tuple[Patch, Patch]:
+    """Return the best mixture of the page's blurs over a sloping ground, and the weight of each blur."""
+    ramp = np.broadcast_to(np.linspace(-100, 100, drawn.shape[1], dtype=np.float32), drawn.shape)
+    basis = np.stack([drawn, *(_blur(drawn, blur) for blur in BLURS), ramp, ramp**2 / 100]).reshape(len(BLURS) + 3, -1)
+    basis -= basis.mean(axis=1, keepdims=True)
+    products = (basis @ basis.T).astype(np.float64)
+    weights = np.linalg.solve(products + 1e-5 * np.diag(products.diagonal() + 1), basis @ (seen - seen.mean()).ravel())
+    weights = weights.astype(np.float32)
+    return (weights @ basis).reshape(seen.shape) + seen.mean(), weights[: len(BLURS) + 1]
+
+
+def _shifted(drawn: Patch, fitted: Patch, seen: Patch, em: float) -> Patch:
+    """Move each stretch of the line to where the frame has it, by one step of Lucas-Kanade on each axis."""
+    rows, columns = np.indices(drawn.shape, np.float32)
+    for along, (dx, dy), reach in ((columns, (1, 0), em), (rows, (0, 1), 4 * em)):
+        slope = cv2.Sobel(fitted, cv2.CV_32F, dx, dy, ksize=1, scale=0.5)
+        sums = np.stack([(slope * (seen - fitted)).sum(axis=0), (slope**2).sum(axis=0)])
+        pull, stiffness = cv2.blur(sums, (round(reach) | 1, 1))
+        along += np.clip(pull / (stiffness + 0.05 * stiffness.mean() + 1e-3), -LARGEST_SHIFT, LARGEST_SHIFT)
+    return np.asarray(cv2.remap(drawn, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.float32)
+
+
+def _trace(em: float, blur: float) -> float:
+    """The peak that a short stroke of contrast one keeps under a Gaussian blur."""
+    return erf(STROKE * em / (2 * sqrt(2) * blur)) * erf(STROKE_LENGTH * em / (2 * sqrt(2) * blur))
+
+
+def _reduced(cutting: Pixels, scale: float) -> Patch:
+    size = max(round(cutting.shape[1] * scale), 1), max(round(cutting.shape[0] * scale), 1)
+    return np.asarray(cv2.resize(cutting, size, interpolation=cv2.INTER_AREA), np.float32)
+
+
+def _blur(patch: Patch, sigma: float) -> Patch:
+    return np.asarray(cv2.GaussianBlur(patch, (0, 0), sigma, borderType=cv2.BORDER_REPLICATE), np.float32)
