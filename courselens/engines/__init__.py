@@ -1,5 +1,7 @@
-"""A library's text indices, on tantivy or on a search server, behind one interface."""
+"""A library's indices behind one interface: the text, on tantivy or a search server, its vectors and its pictures."""
 
-from courselens.engines.indices import ServerIndex, TextIndices, is_current
+from courselens.engines.indices import ServerIndex, TextIndices
+from courselens.engines.opened import OpenIndices
+from courselens.engines.versions import is_current
 
-__all__ = ["ServerIndex", "TextIndices", "is_current"]
+__all__ = ["OpenIndices", "ServerIndex", "TextIndices", "is_current"]

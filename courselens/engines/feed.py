@@ -1,33 +1,60 @@
-"""The documents that an update adds, read from the library a little ahead of the engine."""
+"""What an update must change in one index, and the reading of what it adds, a little ahead of the index."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
 
 from courselens.library.catalogue import Holding
 from courselens.library.store import Store
 from index.records import Document
 
 READ_AHEAD = 8
-"""Results that are read at once. Each is two small objects, so on S3 the time goes in waiting."""
+"""Results that are read at once. Each is a few small objects, so on S3 the time goes in waiting."""
+
+Holdings = Mapping[str, Holding]
+"""By content."""
+_Item = TypeVar("_Item")
 
 
-def added_documents(
-    store: Store, held: Mapping[str, Holding], wanted: Mapping[str, Holding]
-) -> Iterator[tuple[Holding, Document]]:
-    """Yield the documents of each holding that is wanted and not held, in the order of their contents."""
-    new = [wanted[content] for content in sorted(key for key, each in wanted.items() if held.get(key) != each)]
-    if not new:
-        return
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Between what an index holds and what it should."""
+
+    remove: list[str]
+    add: list[Holding]
+    """In the order of their contents."""
+    kept: int
+
+    def __bool__(self) -> bool:
+        return bool(self.remove or self.add)
+
+
+def difference(held: Holdings, wanted: Holdings, key: Callable[[Holding], Hashable | None]) -> Difference:
+    """`key` names all that decides a holding's part of the index. With None it has no part in it."""
+    before, after = ({c: k for c, holding in each.items() if (k := key(holding))} for each in (held, wanted))
+    remove = [content for content, name in before.items() if after.get(content) != name]
+    add = [wanted[content] for content in sorted(after) if before.get(content) != after[content]]
+    return Difference(remove, add, len(before) - len(remove))
+
+
+def text_difference(held: Holdings, wanted: Holdings) -> Difference:
+    return difference(held, wanted, lambda holding: holding.recipe)
+
+
+def read_documents(store: Store, holding: Holding) -> Iterator[Document]:
     from courselens.library.documents import documents  # loads Parquet, which a removal never needs
 
-    def read(holding: Holding) -> list[tuple[Holding, Document]]:
-        return [(holding, document) for document in documents(store, holding)]
+    return iter(documents(store, holding))
 
+
+def read_ahead(holdings: Sequence[Holding], read: Callable[[Holding], Iterable[_Item]]) -> Iterator[_Item]:
+    """Yield all that `read` gives for each holding, in order."""
     with ThreadPoolExecutor(READ_AHEAD) as threads:
-        reading: deque[Future[list[tuple[Holding, Document]]]] = deque()
-        for holding in new:
-            reading.append(threads.submit(read, holding))
+        reading: deque[Future[list[_Item]]] = deque()
+        for holding in holdings:
+            reading.append(threads.submit(lambda each: list(read(each)), holding))
             if len(reading) == READ_AHEAD:
                 yield from reading.popleft().result()
         for future in reading:

@@ -1,24 +1,24 @@
-"""The operations on text indices. None of them shows anything: only a manifest that names their outcome does."""
+"""The operations on a generation's indices. None of them shows anything: only a manifest that names an outcome does."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from courselens.engines.local import TANTIVY, LocalIndices
+from courselens.engines.features import FeatureIndices
+from courselens.engines.feed import Holdings
+from courselens.engines.local import LocalIndices
+from courselens.engines.opened import OpenIndices
+from courselens.engines.shelving import TEXT, files_in
+from courselens.engines.versions import TANTIVY, is_current
 from courselens.errors import LibraryError
 from courselens.library.cache import IndexCache
-from courselens.library.catalogue import Holding
 from courselens.library.manifest import TextIndex
 from courselens.library.store import Store
-from courselens.settings import SEARCH_CLIENTS, Settings
-from index import versions
-from index.records import Match, Scope
+from courselens.settings import Settings
 
 if TYPE_CHECKING:
     from courselens.engines.remote import RemoteIndices
-
-Holdings = Mapping[str, Holding]
-"""By content."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +30,8 @@ class ServerIndex:
     """In seconds since 1970."""
 
 
-def is_current(index: TextIndex) -> bool:
-    """Tell whether this program can search an index and add to it."""
-    return index.engine in (TANTIVY, *SEARCH_CLIENTS) and index.version == versions.TEXT
-
-
 class TextIndices:
-    """The text indices of the library in `store`, whose manifest has the id `library_id`.
+    """The indices of the library in `store`, whose manifest has the id `library_id`.
 
     A new index goes to the server if the settings name one. An index that exists stays on its engine. Failures are a
     `ServiceError` while the server is out of reach, and otherwise a `LibraryError`.
@@ -44,7 +39,8 @@ class TextIndices:
 
     def __init__(self, store: Store, settings: Settings, library_id: str) -> None:
         self._store, self._settings, self._id = store, settings, library_id
-        self._local = LocalIndices(IndexCache(settings.cache, store))
+        self._cache = IndexCache(settings.cache, store)
+        self._local, self._features = LocalIndices(self._cache), FeatureIndices(self._cache)
 
     def update(self, index: TextIndex | None, held: Holdings, wanted: Holdings) -> TextIndex:
         """Return an index of `wanted`, made from an index of `held`, which can still be searched as before.
@@ -53,30 +49,38 @@ class TextIndices:
         """
         if index is None or not is_current(index):
             index, held = None, {}
-        return self._home(index).update(index, held, wanted)
+        text = self._home(index).update(index, held, wanted)
+        return replace(
+            text, files=files_in(text.files, TEXT) | self._features.update(index.files if index else {}, held, wanted)
+        )
 
-    def search(self, index: TextIndex, permitted: Holdings, text: str, kind: str | None, top: int) -> list[Match]:
-        """Return the best matches among `permitted`, which is those of the index's holdings that may be found."""
-        from index.ranking import rank  # slow to import, and most commands do not search
-
-        engine = self._local.open(index) if index.engine == TANTIVY else self._remote().open(index, permitted)
-        return rank(engine, text, Scope(permitted.keys(), kind), top)
+    def open(self, index: TextIndex, holdings: Holdings) -> OpenIndices:
+        """Return an index of some holdings, to be searched."""
+        return OpenIndices(partial(self._home(index).open, index, holdings), self._features, index.files)
 
     def count(self, index: TextIndex, holdings: Holdings) -> dict[str, int]:
         """Return, by content, how many documents the index has for each of these holdings. A missing one has 0."""
         return self._home(index).count(index, holdings)
 
+    def incomplete(self, index: TextIndex, holdings: Holdings) -> list[str]:
+        """Name the contents of which an index lacks some documents, or the vectors, or the codes."""
+        counts, lacking = self.count(index, holdings), self._features.lacking(index.files, holdings)
+        return [
+            content for content, each in holdings.items() if counts[content] != each.documents or content in lacking
+        ]
+
     def purge(self, index: TextIndex, contents: Collection[str]) -> TextIndex:
         """Return the index with no byte left of some contents, under any recipe, whether it holds them or once did.
 
-        On a server this takes effect at once. With tantivy the outcome has new files. Once the manifest names it, the
-        caller deletes the objects below ``index/`` that no generation names, and calls `clear_cache`.
+        On a server the text goes at once. The outcome has new files: once the manifest names it, the caller deletes
+        the objects below ``index/`` that no generation names, and calls `clear_cache`.
         """
-        return self._home(index).purge(index, contents)
+        text = self._home(index).purge(index, contents)
+        return replace(text, files=files_in(text.files, TEXT) | self._features.purge(index.files, contents))
 
     def clear_cache(self) -> None:
         """Delete this machine's copies of the library's index files."""
-        self._local.cache.clear()
+        self._cache.clear()
 
     def drop_stale(self, index: TextIndex, holdings: Holdings, before: float) -> int:
         """Delete a server's documents that are outside `holdings` and were written before a time. Return how many.

@@ -1,42 +1,39 @@
-"""Text indices on tantivy: their files are objects of the library, and are worked on in the local cache."""
+"""Text indices on tantivy."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from courselens.engines.feed import added_documents
-from courselens.errors import LibraryError
+from courselens.engines.feed import Holdings, read_ahead, read_documents, text_difference
+from courselens.engines.shelving import TEXT, Files, opened, rewritten
+from courselens.engines.versions import TANTIVY, VERSION
 from courselens.library.cache import IndexCache
-from courselens.library.catalogue import Holding
 from courselens.library.manifest import TextIndex
-from index import versions
 from index.records import Document
 
 if TYPE_CHECKING:
     from index.embedded import EmbeddedEngine
 
-TANTIVY = "tantivy"
-
 
 class LocalIndices:
-    """The work of `TextIndices` for tantivy."""
+    """The work of `TextIndices` on the text, for tantivy."""
 
     def __init__(self, cache: IndexCache) -> None:
-        self.cache = cache
+        self._cache = cache
 
-    def update(self, index: TextIndex | None, held: Mapping[str, Holding], wanted: Mapping[str, Holding]) -> TextIndex:
-        stale = [content for content, holding in held.items() if wanted.get(content) != holding]
-        added = (document for _, document in added_documents(self.cache.store, held, wanted))
-        return self._write(index.files if index else {}, stale, added)
+    def update(self, index: TextIndex | None, held: Holdings, wanted: Holdings) -> TextIndex:
+        change = text_difference(held, wanted)
+        if index and not change:
+            return index
+        added = read_ahead(change.add, partial(read_documents, self._cache.store))
+        return self._write(index.files if index else {}, change.remove, added)
 
-    def open(self, index: TextIndex) -> "EmbeddedEngine":
+    def open(self, index: TextIndex, holdings: Holdings | None = None) -> "EmbeddedEngine":
         from index.embedded import EmbeddedEngine
 
-        try:
-            return EmbeddedEngine(self.cache.folder(index.files))
-        except ValueError as error:
-            raise LibraryError(f"the cache {self.cache.root} is damaged, and can safely be deleted: {error}") from error
+        return opened(self._cache, index.files, TEXT, EmbeddedEngine)
 
-    def count(self, index: TextIndex, holdings: Mapping[str, Holding]) -> dict[str, int]:
+    def count(self, index: TextIndex, holdings: Holdings) -> dict[str, int]:
         counts = self.open(index).counts()
         return {content: counts.get(content, 0) for content in holdings}
 
@@ -47,12 +44,7 @@ class LocalIndices:
             return index
         return self._write({}, (), (document for document in engine.documents() if document.content not in contents))
 
-    def _write(self, files: Mapping[str, str], remove: Iterable[str], add: Iterable[Document]) -> TextIndex:
-        from index import embedded
+    def _write(self, files: Files, remove: Iterable[str], add: Iterable[Document]) -> TextIndex:
+        from index.embedded import update
 
-        with self.cache.draft(files) as folder:
-            try:
-                paths = embedded.update(folder, remove=remove, add=add)
-            except ValueError as error:  # how tantivy reports everything, a full disk included
-                raise LibraryError(f"cannot update the text index in the cache {self.cache.root}: {error}") from error
-            return TextIndex(TANTIVY, versions.TEXT, {path.name: self.cache.upload(path, files) for path in paths})
+        return TextIndex(TANTIVY, VERSION, rewritten(self._cache, files, TEXT, partial(update, remove=remove, add=add)))

@@ -8,13 +8,14 @@ import hashlib
 import os
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from courselens.engines import bulk
-from courselens.engines.feed import added_documents
+from courselens.engines.feed import Holdings, read_ahead, read_documents, text_difference
+from courselens.engines.versions import VERSION
 from courselens.errors import LibraryError
 from courselens.library.catalogue import Holding
 from courselens.library.manifest import TextIndex
@@ -22,7 +23,6 @@ from courselens.library.store import Store
 from courselens.services.outage import ServiceError
 from courselens.services.search import Json, Refusal, SearchServer
 from courselens.settings import Settings
-from index import versions
 from index.server import DEFINITION, ServerEngine, among, encode
 
 KEY_DIGITS = 20
@@ -34,7 +34,7 @@ EXPUNGE_SECONDS, EXPUNGE_PAUSE_SECONDS = 600, 3
 
 
 class RemoteIndices:
-    """The work of `TextIndices` for a search server."""
+    """The work of `TextIndices` on the text, for a search server."""
 
     def __init__(self, store: Store, settings: Settings, library_id: str) -> None:
         self._store, self._server = store, SearchServer(settings)
@@ -43,23 +43,23 @@ class RemoteIndices:
         self._alias = f"{settings.search_prefix}-{library_id}-{place}"
         self._stem = f"{self._alias}-"
 
-    def update(self, index: TextIndex | None, held: Mapping[str, Holding], wanted: Mapping[str, Holding]) -> TextIndex:
+    def update(self, index: TextIndex | None, held: Holdings, wanted: Holdings) -> TextIndex:
         index = index or self._create()
-        if any(held.get(content) != holding for content, holding in wanted.items()):
+        if added := text_difference(held, wanted).add:
             with self._existing(index):
-                bulk.send(self._server, _writing(index.name), self._records(held, wanted))
+                bulk.send(self._server, _writing(index.name), read_ahead(added, self._records))
                 self._server.call(lambda client: client.indices.refresh(index=index.name))
         return index
 
-    def open(self, index: TextIndex, permitted: Mapping[str, Holding]) -> ServerEngine:
+    def open(self, index: TextIndex, holdings: Holdings) -> ServerEngine:
         def term_vectors(body: Json) -> Json:
             with self._existing(index):
                 return self._server.call(lambda client: client.termvectors(index=index.name, body=body))
 
-        keys = {content: _key(holding) for content, holding in permitted.items()}
+        keys = {content: _key(holding) for content, holding in holdings.items()}
         return ServerEngine(partial(self._search, index), term_vectors, keys)
 
-    def count(self, index: TextIndex, holdings: Mapping[str, Holding]) -> dict[str, int]:
+    def count(self, index: TextIndex, holdings: Holdings) -> dict[str, int]:
         keys, counts = [_key(holding) for holding in holdings.values()], {}
         for start in range(0, len(keys), COUNTED_AT_ONCE):
             groups = {"holdings": {"terms": {"field": "holding", "size": COUNTED_AT_ONCE}}}
@@ -79,7 +79,7 @@ class RemoteIndices:
             time.sleep(EXPUNGE_PAUSE_SECONDS)
         return index
 
-    def drop_stale(self, index: TextIndex, holdings: Mapping[str, Holding], before: float) -> int:
+    def drop_stale(self, index: TextIndex, holdings: Holdings, before: float) -> int:
         if not self._owns(index.name):
             return 0
         kept = among("holding", [_key(holding) for holding in holdings.values()])
@@ -114,10 +114,10 @@ class RemoteIndices:
         except Refusal as refusal:
             if refusal.kind != "resource_already_exists_exception":  # otherwise the answer to a first try was lost
                 raise
-        return TextIndex(self._server.settings.search_client, versions.TEXT, {}, name)
+        return TextIndex(self._server.settings.search_client, VERSION, {}, name)
 
-    def _records(self, held: Mapping[str, Holding], wanted: Mapping[str, Holding]) -> Iterator[bulk.Record]:
-        for holding, document in added_documents(self._store, held, wanted):
+    def _records(self, holding: Holding) -> Iterator[bulk.Record]:
+        for document in read_documents(self._store, holding):
             place = f"page-{document.page}" if document.page else f"cue-{document.passages[0].number}"
             fields = {"holding": _key(holding), "recipe": holding.recipe, "written": int(time.time() * 1000)}
             yield bulk.Record(f"{fields['holding']}-{place}", f"{holding.content} {place}", fields | encode(document))

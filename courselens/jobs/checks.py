@@ -1,27 +1,24 @@
 """What a new generation must show before it goes live."""
 
-import json
-import os
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from courselens.errors import DamageError, UsageError
-from courselens.jobs.search import search_in
+from courselens.errors import DamageError, LibraryError
+from courselens.finding import view_of
+from courselens.jobs.evaluate_queries import NDCG, answer_key, score
+from courselens.jobs.judged import JudgedQuery
 from courselens.library.catalogue import Holding
 from courselens.library.manifest import Generation
 from courselens.library.results import medium_in
 from courselens.library.snapshot import Library, Snapshot
-from courselens.settings import Location
+from index.records import Scope
 
 TOLERANCE = 0.2
 """The share that may be lost. A better model also reads less of what was never text, and spells some words anew."""
 SAMPLE = 30
 """Queries for each medium. At this size a model that loses half of all words passes about once in a thousand."""
-KNOWN_TOP = 10
-"""A team's query must find its file on the first page of hits."""
 
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{4,24}(?!\S)")  # letters alone, and too many of them to be noise
 
@@ -35,29 +32,8 @@ class Check:
     detail: str
 
 
-@dataclass(frozen=True, slots=True)
-class KnownQuery:
-    """A query of the team's, with the path below SOURCE, and perhaps the page, that it must find."""
-
-    query: str
-    source: str
-    page: int | None = None
-
-
-def read_queries(path: Location) -> list[KnownQuery]:
-    """Read a file with a JSON object on each line, which has the fields of `KnownQuery`."""
-    try:
-        lines = Path(path).read_text("utf-8-sig").splitlines()
-        queries = [KnownQuery(**json.loads(line)) for line in lines if line.strip()]
-        if not all(type(q.query) is type(q.source) is str and isinstance(q.page, int | None) for q in queries):
-            raise TypeError("query and source must be text, and page a number")
-    except (OSError, ValueError, TypeError) as error:
-        raise UsageError(f'{os.fspath(path)} must have a line {{"query": ..., "source": ...}} each: {error}') from error
-    return queries
-
-
 def run_checks(
-    snapshot: Snapshot, draft: Generation, failed: int, queries: Sequence[KnownQuery], tolerance: float
+    snapshot: Snapshot, draft: Generation, failed: int, queries: Sequence[JudgedQuery], tolerance: float
 ) -> list[Check]:
     """Compare a draft with the live generation, of whose contents it could not redo some number."""
     live, held = snapshot.holdings, snapshot.held(draft)
@@ -76,25 +52,29 @@ def run_checks(
                 checks.append(
                     Check(f"{medium} {name}", after >= (1 - tolerance) * before, f"{before:,}, now {after:,}")
                 )
-        if tried := list(_try_sample(snapshot.library, draft, pairs)):
+        if tried := list(_try_sample(snapshot, draft, pairs)):
             missed = [word for word, found in tried if not found]
             detail = f"{len(tried) - len(missed)} of {len(tried)} found" + (f"; not {missed[0]!r}" if missed else "")
             checks.append(Check(f"{medium} queries", len(missed) <= tolerance * len(tried), detail))
-    return checks + [_try_known(snapshot, draft, query) for query in queries]
+    return [*checks, _try_judged(snapshot, draft, queries, tolerance)] if queries else checks
 
 
 def miscounted(library: Library, generation: Generation, held: Mapping[str, Holding]) -> list[str]:
-    """Name the contents of which a generation's index does not have as many documents as their results give."""
-    counts = library.indices.count(generation.text, held) if generation.text else {}
-    return [content for content, holding in held.items() if counts.get(content, 0) != holding.documents]
+    """Name the contents of which a generation's indices do not have all that their results give."""
+    if generation.text is None:
+        return [content for content, holding in held.items() if holding.documents]
+    return library.indices.incomplete(generation.text, held)
 
 
 def _try_sample(
-    library: Library, draft: Generation, pairs: Sequence[tuple[Holding, Holding]]
+    snapshot: Snapshot, draft: Generation, pairs: Sequence[tuple[Holding, Holding]]
 ) -> Iterator[tuple[str, bool]]:
     """Draw words from the live results, and yield each with whether the draft finds it in the same file."""
     from courselens.library.documents import documents
+    from index.ranking import rank
 
+    library = snapshot.library
+    indices = draft.text and library.indices.open(draft.text, snapshot.held(draft))
     chance = random.Random(len(pairs))  # a check that is run again gives the same answer
     worded = [pair for pair in pairs if pair[0].words]
     files = chance.sample(worded, min(SAMPLE, len(worded)))
@@ -105,12 +85,28 @@ def _try_sample(
             continue
         words = sorted({word for text in texts for word in _WORD.findall(text)})
         for word in chance.sample(words, min(SAMPLE // len(files), len(words))):
-            found = draft.text and library.indices.search(draft.text, {new.content: new}, f'"{word}"', None, 1)
+            found = indices and rank(indices.text, f'"{word}"', Scope(frozenset([new.content])), 1)
             yield word, bool(found)
 
 
-def _try_known(snapshot: Snapshot, draft: Generation, known: KnownQuery) -> Check:
-    hits = search_in(snapshot, draft, known.query, KNOWN_TOP)
-    found = any(known.source in (hit.source, *hit.copies) and known.page in (None, hit.page) for hit in hits)
-    wanted = known.source if known.page is None else f"page {known.page} of {known.source}"
-    return Check(f"query {known.query!r}", found, f"{wanted} is {'' if found else 'not '}in the first {KNOWN_TOP} hits")
+def _try_judged(snapshot: Snapshot, draft: Generation, queries: Sequence[JudgedQuery], tolerance: float) -> Check:
+    """The same queries go to both, so chance plays little part, and the share that may be lost is smaller."""
+    name, view = "judged queries", view_of(snapshot, draft)
+    key, left_out = answer_key(queries, view.files())
+    unused = f"; {len(left_out)} left out, since {left_out[0]}" if left_out else ""
+    if not key:
+        return Check(name, False, f"none has an answer in the library{unused}")
+    after = score(view, key)
+    now = f"{after.scores[NDCG]:.3f} on {len(key):,}"
+    if after.notices:
+        return Check(name, False, after.notices[0])
+    try:
+        before = score(view_of(snapshot, snapshot.manifest.live), key)
+    except LibraryError:  # a reindex is how such an index is mended
+        return Check(name, after.scores[NDCG] > 0, f"nDCG {now}; the live index cannot be searched{unused}")
+    loss, query = max((old.ndcg - new.ndcg, new.query) for old, new in zip(before.queries, after.queries, strict=True))
+    detail = f"nDCG {before.scores[NDCG]:.3f}, now {now}{f'; {query!r} loses most' if loss > 0 else ''}{unused}"
+    return Check(name, after.scores[NDCG] >= (1 - tolerance**2) * before.scores[NDCG], detail)
+
+
+KnownQuery = JudgedQuery

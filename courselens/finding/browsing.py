@@ -1,0 +1,127 @@
+"""Looking through courses, files and pages without a query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from courselens.finding.grouping import Grouping, plain_hit, title_of
+from courselens.finding.places import Place
+from courselens.finding.questions import Filters
+from courselens.finding.records import File, Hit, NotFound, PageView, Picture
+from courselens.finding.sight import Sight
+from index.records import FURNITURE, TITLE, Document, Match
+from pipeline_lib.records import Cue, Line, Page
+
+if TYPE_CHECKING:
+    from pipeline_lib.summary.chapters import Chapter
+
+SALIENT_EACH = 4
+"""Pages that one file gives to `salient` while there are other files."""
+
+
+def files(sight: Sight, filters: Filters) -> list[File]:
+    return [file(sight, place) for place in sight.select(filters).files]
+
+
+def file(sight: Sight, place: Place) -> File:
+    held, face = sight.edition.held, place.face
+    return File(
+        id=place.file,
+        source=face.path,
+        course=face.course,
+        term=face.term,
+        media=place.media,
+        pages=held[place.shown].pages,
+        cues=held[voice].cues if (voice := _voice(sight, place)) else 0,
+        modified=face.modified,
+        origin=place.origin,
+        copies=tuple(path for path in sight.visible.paths(place.content) if path != face.path),
+    )
+
+
+def pages(sight: Sight, place: Place) -> list[PageView]:
+    documents = sight.edition.documents(place.shown)
+    return [_page(sight, place, number, documents.get(number)) for number in sight.edition.album(place.shown)]
+
+
+def page(sight: Sight, place: Place, number: int) -> PageView:
+    _check_page(sight, place, number)
+    return _page(sight, place, number, sight.edition.documents(place.shown).get(number))
+
+
+def picture(sight: Sight, place: Place, number: int) -> Picture:
+    _check_page(sight, place, number)
+    result, (sha256, corners) = sight.edition.result(place.shown), sight.edition.album(place.shown)[number]
+    return Picture(sha256, corners, partial(result.read, result.picture(sha256), sha256))
+
+
+def stored(sight: Sight, place: Place) -> Iterator[tuple[Page, tuple[Line, ...]]]:
+    from courselens.library import tables  # loads Parquet, which a search never needs
+
+    result = sight.edition.result(place.shown)
+    if sight.edition.held[place.shown].pages:
+        yield from zip(tables.load_pages(result), tables.load_words(result), strict=True)
+
+
+def cues(sight: Sight, place: Place) -> list[Cue]:
+    from courselens.library import tables
+
+    voice = _voice(sight, place)
+    return list(tables.load_cues(sight.edition.result(voice))) if voice else []
+
+
+def chapters(sight: Sight, place: Place) -> list[Chapter]:
+    """Work them out from the cues that this audience has, so that no closed caption file speaks through them."""
+    from pipeline_lib.summary.chapters import Shown, chapters
+
+    from courselens.library import tables
+
+    shown = []
+    if showings := sight.edition.showings(place.shown):
+        regions = tables.load_regions(sight.edition.result(place.shown))
+        shown = [Shown(start, end, each) for (_, start, end), each in zip(showings, regions, strict=True)]
+    return list(chapters(shown, cues(sight, place)))
+
+
+def salient(sight: Sight, filters: Filters, top: int) -> list[Hit]:
+    selection = sight.select(filters)
+    grouping, spare = Grouping(sight.ties, selection), []
+    for content in selection.newest[:top]:
+        if len(grouping.groups) >= top:
+            break
+        best = filter(None, (_most_salient(each, filters.kind) for each in sight.edition.documents(content).values()))
+        matches = sorted(best, key=lambda match: -match.score)
+        grouping.add(matches[:SALIENT_EACH])
+        spare += matches[SALIENT_EACH:top]
+    if len(grouping.groups) < top:
+        grouping.add(sorted(spare, key=lambda match: -match.score))
+    return [grouping.hit(group) for group in grouping.groups[:top]]
+
+
+def _most_salient(document: Document, kind: str | None) -> Match | None:
+    fitting = (p for p in document.passages if (p.kind == kind if kind else p.kind not in (TITLE, FURNITURE)))
+    passage = max(fitting, key=lambda each: each.salience, default=None)
+    return passage and Match(document, passage, passage.salience)
+
+
+def _page(sight: Sight, place: Place, number: int, document: Document | None) -> PageView:
+    start, end = sight.edition.times(place.shown, number)
+    links = tuple(sight.ties.links(place.shown, number, start, end))
+    matches = [Match(document, passage, 0.0) for passage in document.passages] if document else []
+    regions = tuple(replace(plain_hit(sight.visible, match, number), links=links) for match in matches)
+    return PageView(number, start, end, title_of(document) if document else "", regions, links)
+
+
+def _check_page(sight: Sight, place: Place, number: int) -> None:
+    if number not in sight.edition.album(place.shown):
+        raise NotFound(f"{place.face.path} has no page {number}")
+
+
+def _voice(sight: Sight, place: Place) -> str | None:
+    """Choose the content whose cues stand for a file."""
+    held = sight.edition.held
+    contents = (*sight.visible.captions_of(place.shown), place.content)
+    return next((content for content in contents if held[content].cues), None)

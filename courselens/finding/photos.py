@@ -1,0 +1,32 @@
+"""The picture of a query, read as an image in the archive is: upright, on a backdrop, and within the same limits."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from courselens.errors import UsageError
+from pipeline_lib.errors import MediaError
+from pipeline_lib.media.image import read_image
+from pipeline_lib.raster import Pixels
+
+
+def grey_picture(image: bytes | Path) -> Pixels:
+    """Return the first picture in an image file, or in its bytes."""
+    if isinstance(image, Path):
+        return _read(image, str(image))
+    with tempfile.NamedTemporaryFile(prefix="courselens-query-") as file:
+        file.write(image)
+        file.flush()
+        return _read(Path(file.name), "the image")
+
+
+def _read(path: Path, name: str) -> Pixels:
+    try:
+        with closing(read_image(path)) as pages:
+            jpeg = next(pages).jpeg
+    except MediaError as error:
+        raise UsageError(f"cannot search with {name}: {error}") from error
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
