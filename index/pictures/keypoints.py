@@ -14,7 +14,8 @@ FIRST_BLUR = 1.3
 """Of an octave's first level, in its pixels. Finer detail does not survive a camera."""
 OWN_BLUR = 0.6
 """What a reduced picture has already."""
-SMALLEST_SIDE = 12
+SMALLEST_SIDE, LONGEST_SIDE = 12, 32_000
+"""OpenCV samples patches from no picture that is longer."""
 FAINTEST = 0.45
 """The weakest peak, in grey levels. A blob of a washed-out projection reaches 1, and a camera's grain 0.3."""
 GRID = 8
@@ -48,6 +49,7 @@ class Keypoints:
 
 def resized(grey: Grey, scale: float) -> Grey:
     """Change a picture's size without losing hairlines. Averaging is fast for exact halves and slow otherwise."""
+    scale = min(scale, LONGEST_SIDE / max(grey.shape))
     width, height = (max(round(side * scale), 1) for side in grey.shape[::-1])
     while grey.shape[1] >= 2 * width and grey.shape[0] >= 2 * height:
         grey = np.asarray(cv2.resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2)), np.uint8)
