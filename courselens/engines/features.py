@@ -23,7 +23,7 @@ class FeatureIndices:
 
     def update(self, files: Files, held: Holdings, wanted: Holdings) -> dict[str, str]:
         """Return the files of both. One that keeps none of its holdings starts empty, as its model may be another."""
-        updated = {}
+        updated: dict[str, str] = {}
         for folder, key, write in (
             (MEANING, lambda each: each.vectors, self._write_vectors),
             (PICTURES, lambda each: each.codes and (each.recipe, each.codes), self._write_codes),

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from courselens.finding.grouping import Grouping
+from courselens.finding.likeness import key_of, like
 from courselens.finding.questions import RERANKED, Filters, Question
 from courselens.finding.records import Features, Hit, Results
-from courselens.finding.retrieval import Retrieval, key_of
+from courselens.finding.retrieval import Retrieval
 from courselens.finding.sight import Sight
 from index.records import SPEECH, Match, Scope
 
@@ -27,11 +29,14 @@ def answer(sight: Sight, question: Question) -> Results:
     selection = sight.select(filters)
     apart = filters.file is not None or filters.kind == SPEECH  # whoever searches a lecture wants each moment
     grouping = Grouping(sight.ties, selection, speech_apart=apart)
-    retrieval = Retrieval(sight, question, Scope(selection.contents, filters.kind))
-    if retrieval.example:
-        grouping.bar(retrieval.example)
+    scope = Scope(selection.contents, filters.kind)
+    retrieval = Retrieval(sight, question, scope)
+    matches: Callable[[int], Sequence[Match]] = retrieval.matches
+    if question.like:
+        grouping.bar(example := sight.match(question.like))
+        matches = partial(like, sight, example, scope)
     if selection.contents:
-        _gather(grouping, retrieval.matches, max(end + 1, RERANKED if question.rerank else 0))
+        _gather(grouping, matches, max(end + 1, RERANKED if question.rerank else 0))
     if question.rerank:
         hits = _hits(grouping, 0, max(end, RERANKED))
         hits = [*question.rerank(hits[:RERANKED]), *hits[RERANKED:]][question.offset : end]

@@ -35,7 +35,7 @@ def file(sight: Sight, place: Place) -> File:
         term=face.term,
         media=place.media,
         pages=held[place.shown].pages,
-        cues=held[voice].cues if (voice := _voice(sight, place)) else 0,
+        cues=held[voice[0]].cues if (voice := _voice(sight, place)) else 0,
         modified=face.modified,
         origin=place.origin,
         copies=tuple(path for path in sight.visible.paths(place.content) if path != face.path),
@@ -48,8 +48,10 @@ def pages(sight: Sight, place: Place) -> list[PageView]:
 
 
 def page(sight: Sight, place: Place, number: int) -> PageView:
-    _check_page(sight, place, number)
-    return _page(sight, place, number, sight.edition.documents(place.shown).get(number))
+    key = place.shown, number, 0
+    if not (document := sight.edition.opened().text.fetch([key]).get(key) if number > 0 else None):
+        _check_page(sight, place, number)
+    return _page(sight, place, number, document)
 
 
 def picture(sight: Sight, place: Place, number: int) -> Picture:
@@ -69,15 +71,17 @@ def stored(sight: Sight, place: Place) -> Iterator[tuple[Page, tuple[Line, ...]]
 def cues(sight: Sight, place: Place) -> list[Cue]:
     from courselens.library import tables
 
-    voice = _voice(sight, place)
-    return list(tables.load_cues(sight.edition.result(voice))) if voice else []
+    if not (voice := _voice(sight, place)):
+        return []
+    content, offset = voice
+    said = tables.load_cues(sight.edition.result(content))
+    return [Cue(max(cue.start - offset, 0.0), cue.end - offset, cue.text) for cue in said if cue.end >= offset]
 
 
 def chapters(sight: Sight, place: Place) -> list[Chapter]:
     """Work them out from the cues that this audience has, so that no closed caption file speaks through them."""
-    from pipeline_lib.summary.chapters import Shown, chapters
-
     from courselens.library import tables
+    from pipeline_lib.summary.chapters import Shown, chapters
 
     shown = []
     if showings := sight.edition.showings(place.shown):
@@ -104,7 +108,7 @@ def salient(sight: Sight, filters: Filters, top: int) -> list[Hit]:
 def _most_salient(document: Document, kind: str | None) -> Match | None:
     fitting = (p for p in document.passages if (p.kind == kind if kind else p.kind not in (TITLE, FURNITURE)))
     passage = max(fitting, key=lambda each: each.salience, default=None)
-    return passage and Match(document, passage, passage.salience)
+    return Match(document, passage, passage.salience) if passage else None
 
 
 def _page(sight: Sight, place: Place, number: int, document: Document | None) -> PageView:
@@ -120,8 +124,10 @@ def _check_page(sight: Sight, place: Place, number: int) -> None:
         raise NotFound(f"{place.face.path} has no page {number}")
 
 
-def _voice(sight: Sight, place: Place) -> str | None:
-    """Choose the content whose cues stand for a file."""
-    held = sight.edition.held
-    contents = (*sight.visible.captions_of(place.shown), place.content)
-    return next((content for content in contents if held[content].cues), None)
+def _voice(sight: Sight, place: Place) -> tuple[str, float] | None:
+    """Choose the content whose cues stand for a file, with the seconds by which its clock is ahead."""
+    for recording, offset in ((place.shown, 0.0), *sight.ties.angles(place.shown)):
+        for content in (*sight.visible.captions_of(recording), recording):
+            if sight.edition.held[content].cues:
+                return content, offset
+    return None

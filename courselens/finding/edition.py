@@ -16,7 +16,7 @@ from courselens.library.joins import Joins
 from courselens.library.manifest import Generation
 from courselens.library.results import Result, Summary, medium_in
 from courselens.library.snapshot import Snapshot
-from index.records import Document
+from index.records import Document, Scope
 from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.formats import Medium
 from pipeline_lib.records import Point
@@ -58,9 +58,9 @@ class Edition:
         """Fetch the indices and load the models now, to spare the first query. What fails is left for it to report."""
         with suppress(CourselensError, ModelUnavailable):
             indices = self.opened()
-            _ = indices.text, indices.pictures and self.codebook
+            _ = self.joins.joined, indices.text, indices.pictures
             if indices.meaning:
-                self.embedder()
+                indices.meaning.search(self.embedder().query("lecture"), Scope(self.everything.contents), 1)
 
     def opened(self) -> OpenIndices:
         """Return the indices of an edition that holds something."""
@@ -133,6 +133,4 @@ class Edition:
 
     def _read_documents(self, content: str) -> Mapping[int, Document]:
         """Return the pages that have regions, by number."""
-        from courselens.library.documents import documents
-
-        return {each.page: each for each in documents(self.library.store, self.held[content]) if each.page}
+        return {each.page: each for each in self.opened().text.documents_of(content) if each.page}

@@ -1,7 +1,6 @@
 """The picture of a query, read as an image in the archive is: upright, on a backdrop, and within the same limits."""
 
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -25,8 +24,7 @@ def grey_picture(image: bytes | Path) -> Pixels:
 
 def _read(path: Path, name: str) -> Pixels:
     try:
-        with closing(read_image(path)) as pages:
-            jpeg = next(pages).jpeg
+        jpeg = next(read_image(path)).jpeg
     except MediaError as error:
         raise UsageError(f"cannot search with {name}: {error}") from error
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,10 +16,6 @@ from pipeline_lib.errors import ModelUnavailable
 if TYPE_CHECKING:
     from index.meaning import Meaning
 
-PICTORIAL = ("figure", "handwriting", "table", "formula")
-"""Kinds whose look says something of their subject. Any two paragraphs look alike."""
-EXAMPLE_WORDS = 24
-"""Of a hit, for more like it."""
 PHOTO_PAGES = 40
 """The most that one picture finds: a slide, in all its twins and showings."""
 WORDS_ONLY = "Only words were compared, since the model for meaning is not available."
@@ -34,9 +29,7 @@ class Retrieval:
     def __init__(self, sight: Sight, question: Question, scope: Scope) -> None:
         self._sight, self._edition, self._scope = sight, sight.edition, scope
         self.notices: list[str] = []
-        self.example = sight.match(question.like) if question.like else None
-        """The hit that others should be like."""
-        self._text = _words_of(self.example) if self.example else question.text
+        self._text = question.text
         self._photo = None
         if question.image is not None:
             from courselens.finding.photos import grey_picture  # loads the image libraries
@@ -47,12 +40,12 @@ class Retrieval:
         """Return the best match of each of the best documents."""
         from index.ranking import rank  # slow to import, and a look-up does not rank
 
-        engine, pictures = self._edition.opened().text, self._like(depth) if self.example else self._pictured
+        engine, pictures = self._edition.opened().text, self._pictured
         return rank(engine, self._text, self._scope, depth, meaning=self._meaning, pictures=pictures, shown=self._shown)
 
     @cached_property
     def _meaning(self) -> Meaning | None:
-        if not (self._text.strip() or self.example) or not (index := self._edition.opened().meaning):
+        if not self._text.strip() or not (index := self._edition.opened().meaning):
             return None
         from index.meaning import Meaning
 
@@ -62,8 +55,7 @@ class Retrieval:
             log.warning("%s", error)
             self.notices.append(WORDS_ONLY)
             return None
-        vector = index.vector(*key_of(self.example)) if self.example else None
-        return Meaning(index, embedder.query(self._text) if vector is None else vector, embedder.floor)
+        return Meaning(index, embedder.query(self._text), embedder.floor)
 
     @cached_property
     def _pictured(self) -> Sequence[Found]:
@@ -77,20 +69,5 @@ class Retrieval:
             raise LibraryError(f"cannot search by picture: {error}") from error
         return index.search(describe_photo(self._photo, codebook), self._scope, PHOTO_PAGES)
 
-    def _like(self, depth: int) -> Sequence[Found]:
-        example = self.example
-        if example and example.passage.kind in PICTORIAL and (index := self._edition.opened().pictures):
-            return index.like(*key_of(example), self._scope, depth)
-        return ()
-
     def _shown(self, content: str, start: float, end: float) -> Iterator[tuple[str, int]]:
         return self._sight.ties.on_show(self._sight.visible.places[content][0].shown, start, end)
-
-
-def key_of(match: Match) -> tuple[str, int | None, int]:
-    return match.document.content, match.document.page, match.passage.number
-
-
-def _words_of(example: Match) -> str:
-    """Quotation marks in a hit's text are not the asker's, and demand no phrase."""
-    return " ".join(re.sub('["“”„«»「」]', " ", example.passage.text).split()[:EXAMPLE_WORDS])

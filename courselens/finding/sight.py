@@ -62,11 +62,11 @@ class Sight:
         """Look up the passages that the vector or the picture index has named, and keep their order."""
         if not (found := list(found)):
             return {}
-        documents = self.edition.opened().text.fetch([(each.content, each.page, each.number) for each in found])
+        documents = self.edition.opened().text.fetch([each.key for each in found])
         return {
             each: Match(document, passage, each.score)
             for each in found
-            if (document := documents.get((each.content, each.page, each.number)))
+            if (document := documents.get(each.key))
             for passage in document.passages
             if passage.number == each.number
         }

@@ -16,6 +16,7 @@ from pipeline_lib.records import Cue, Line, Page
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
     from pipeline_lib.summary.chapters import Chapter
 
 _Arguments = ParamSpec("_Arguments")
@@ -127,7 +128,7 @@ class View:
 
     @_steady
     def cues(self, file: str) -> list[Cue]:
-        """Return what is said in a recording: its caption file's cues if it has one, or else its own."""
+        """Return what is said in a recording: its caption file's cues, or else its own, or else another angle's."""
         return browsing.cues(self._sight, self._sight.place(file))
 
     @_steady

@@ -113,7 +113,7 @@ def score_hits(query: str, answers: Mapping[Answer, float], hits: Sequence[Hit])
     """An answer counts once. Answers that one hit has, such as a slide and its showing, are one answer."""
     waiting, gains = dict(answers), []
     for hit in hits:
-        met = [answer for answer in waiting if any(map(answer.is_at, (hit, *hit.links)))]
+        met = [answer for answer in waiting if answer.is_at(hit) or any(map(answer.is_at, hit.links))]
         gains.append(max([waiting.pop(answer) for answer in met], default=0.0))
     found = [gain for gain in gains if gain]
     ideal = sorted([*found, *waiting.values()], reverse=True)
