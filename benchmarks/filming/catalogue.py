@@ -25,6 +25,8 @@ class Lecture:
     encoding: str = "default"
     rests: tuple | None = None
     """The shortest and longest time between a hall camera's moves, if it has an operator."""
+    noise: float = 2.5
+    """A camera's, in levels of grey."""
     pen: str = "lecture_01"
     """The whiteboard whose handwriting is put on slides."""
     webcam: bool = True
@@ -65,10 +67,12 @@ SETS = {
     | {"speed-hall": replace(_SPEED, style="hall", seconds=300)},
     "hour": {
         "hour-screen": Lecture(
-            "screen", "reinforcement_learning", 3600, 31, TAUGHT, 78, 1080, 5, "recorder", webcam=False, spoken=True
+            "screen", "reinforcement_learning", 3600, 31, TAUGHT, 80, 1080, 5, "recorder", webcam=False, spoken=True
         ),
-        "hour-hall": Lecture("hall", "numerics", 3600, 32, PROJECTED, 90, rate=2, encoding="lapse", rests=(40, 200)),
-        "hour-board": Lecture("board", "lecture_18", 3600, 33, tuple(range(13)), rate=2, encoding="lapse"),
+        "hour-hall": Lecture(
+            "hall", "numerics", 3600, 32, PROJECTED, 90, rate=2, encoding="lapse", noise=1, rests=(40, 200)
+        ),
+        "hour-board": Lecture("board", "lecture_18", 3600, 33, tuple(range(13)), rate=2, encoding="lapse", noise=1),
     },
 }
 LECTURES = {name: lecture for lectures in SETS.values() for name, lecture in lectures.items()}

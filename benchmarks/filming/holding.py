@@ -16,13 +16,14 @@ WIDTH = 1280
 """Key frames are compared at this width at most."""
 TILE, SLACK = 24, 3
 """Pixels: the side of a tile, and how far an item may lie from its place."""
-ALIKE = 0.7
-"""The least correlation of a tile that is there."""
+ALIKE = 0.8
+"""The least correlation of a tile that is there. An even blend with other writing has about 0.7."""
 WHOLE, PART = 0.9, 0.3
 """The share of its ink that an item must have to be held, and to count as a broken copy."""
 RIM = 0.012
 """This much of a picture's edge is not compared, because the room around it shows in its strokes."""
-LEAST_INLIERS = 12
+LEAST_INLIERS, LEAST_AREA = 12, 0.1
+"""For a picture to be found in a key frame by its features. One that collapses to a point would match anything."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Examiner:
         frame, segments = Picture(grey), self._truth.segments
         during = [n for n, each in enumerate(segments) if each.start < end and start < each.end] or [len(segments) - 1]
         tried = [self._laid(frame, n, np.array(pose)) for n in during for pose in segments[n].poses]
-        if max(each.share for each in tried) < 0.5:
+        if max(each.share for each in tried) < (WHOLE if len(tried) > len(during) else 0.5):
             # The camera was moving, or the key frame was put together on a canvas of its own.
             poses = [(n, _registered(self._picture(n), frame)) for n in during]
             tried += [self._laid(frame, n, pose) for n, pose in poses if pose is not None]
@@ -82,7 +83,7 @@ class Examiner:
         whole = dict(best.whole)
         for number in {best.segment - 1, best.segment + 1} & set(range(len(self._truth.segments))):
             for place, box in self._laid(frame, number, np.eye(3)).whole.items():
-                if all(share_within(box, other) < WHOLE for other in best.whole.values()):  # else it was written anew
+                if all(share_within(box, other) < PART for other in best.whole.values()):  # else it was written anew
                     whole[place] = box
         return Holding(best.segment, whole, best.broken - set(whole), best.expected)
 
@@ -147,4 +148,7 @@ def _registered(picture, frame):
         return None
     points = source[[each.queryIdx for each in good]], target[[each.trainIdx for each in good]]
     pose, inliers = cv2.findHomography(*points, cv2.RANSAC, 0.002)
-    return pose if pose is not None and inliers.sum() >= LEAST_INLIERS else None
+    if pose is None or inliers.sum() < LEAST_INLIERS:
+        return None
+    outline = cv2.perspectiveTransform(np.float32([[(0, 0), (1, 0), (1, 1), (0, 1)]]), pose)
+    return pose if cv2.isContourConvex(outline) and cv2.contourArea(outline, oriented=True) > LEAST_AREA else None

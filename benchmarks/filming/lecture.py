@@ -16,8 +16,6 @@ from benchmarks.filming.talk import Talk
 from benchmarks.filming.truth import Truth
 from benchmarks.filming.watching import watch
 
-NOISE = 2.5
-"""A camera's, in levels of grey."""
 SENTENCE_WORDS = range(10, 31)
 
 
@@ -55,14 +53,20 @@ def make(film, corpus):
     shots, scene = stage(lecture, corpus, film.deck)
     record(film.video, scene, shots[-1].end, lecture.encoding, lecture.rate)
     cues = _narrate(film.video, shots, _transcript(corpus, lecture)) if lecture.spoken else []
-    Truth(film.records, lecture.style, *watch(shots, scene), scene.tile, cues).save(shot.picture for shot in shots)
+    truth_of(lecture, shots, scene, film.records, cues)
+
+
+def truth_of(lecture, shots, scene, folder, cues=()):
+    """Work out the truth, keep it in a folder, and return it."""
+    Truth(folder, lecture.style, *watch(shots, scene), scene.tile, cues).save(shot.picture for shot in shots)
+    return Truth.load(folder)
 
 
 def stage(lecture, corpus, deck):
     """Return a lecture's shots and its scene, and write its deck if it has one."""
     rng, size = np.random.default_rng(lecture.seed), (lecture.height * 16 // 9, lecture.height)
     if lecture.style == "board":
-        return board(corpus / "whiteboards" / lecture.source, lecture.acts, size, lecture.seconds, rng, NOISE)
+        return board(corpus / "whiteboards" / lecture.source, lecture.acts, size, lecture.seconds, rng, lecture.noise)
     runs = [
         run for mask in key_frames(corpus / "whiteboards" / lecture.pen)[:3] for run in runs_of(read_ink(mask, size))
     ]
@@ -73,7 +77,7 @@ def stage(lecture, corpus, deck):
     shots = talk.give(lecture.acts, lecture.seconds)
     talk.deck.save(deck)
     if lecture.style == "hall":
-        return shots, scenes.hall(shots, size, rng, NOISE, rests=lecture.rests)
+        return shots, scenes.hall(shots, size, rng, lecture.noise, rests=lecture.rests)
     return shots, scenes.screen(shots, size, rng, lecture.webcam)
 
 

@@ -1,0 +1,42 @@
+"""Measures whole processes, start-up included, on one thread."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+
+COURSELENS = [sys.executable, "-m", "courselens"]
+FFMPEG = ["ffmpeg", "-nostdin", "-nostats", "-threads", "1", "-filter_threads", "1"]
+# A process inherits the peak memory of the one that starts it, so a small one stands in between.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[2:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+with open(sys.argv[1], "w") as file:
+    print(used.ru_utime + used.ru_stime, used.ru_maxrss, file=file)
+sys.exit(status)
+"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str
+    cpu: float
+    peak_mebibytes: float
+
+
+def run(*command, stream="stdout"):
+    """Run a command, and count the CPU time and the largest peak of it and the processes that it waited for."""
+    threads = dict.fromkeys(["OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS"], "1")
+    with tempfile.NamedTemporaryFile("r") as meter:
+        metered = [sys.executable, "-I", "-c", _METER, meter.name, *command]
+        done = subprocess.run(metered, env=os.environ | threads, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise RuntimeError(f"{command} failed: {done.stderr}")
+        cpu, peak = map(float, meter.read().split())
+    return Outcome(getattr(done, stream), cpu, peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def ingest(source, library):
+    return run(*COURSELENS, "ingest", source, "--library", library, "--workers", "1", "--no-speech")
