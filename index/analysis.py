@@ -27,6 +27,8 @@ _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-", "−": "-", "⁄": "/"}
 )
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ™]+")  # a power or a footnote mark, which must not become part of its word
+# A character with the accents, voicing marks or Hangul vowels and finals that folding joins to it.
+_LETTER = re.compile(f"{_RAISED.pattern}|.[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
 _VANISHING_TIES = ("-", "'", "-\n")  # trade-off is also written tradeoff
 _KEPT_TIES = ("/", ".", "_", ":", "^", "&", "@", "::")
 
@@ -48,6 +50,16 @@ def is_unspaced(term: str) -> bool:
 def words(text: str) -> list[str]:
     """Return a text's words in order. ``C++`` and ``C#`` keep their signs."""
     return [word[:LONGEST_TERM] for word in _WORD.findall(fold(text))]
+
+
+def located_words(text: str) -> list[tuple[str, int, int]]:
+    """Return a text's words, each with the span of code points that it came from."""
+    if text.isascii() and "\0" not in text:
+        return [(word[0][:LONGEST_TERM], *word.span()) for word in _WORD.finditer(text.lower())]
+    pieces = [(fold(letter[0]), letter.span()) for letter in _LETTER.finditer(text)]
+    sources = [span for folded, span in pieces for _ in folded]
+    found = _WORD.finditer("".join(folded for folded, _ in pieces))
+    return [(word[0][:LONGEST_TERM], sources[word.start()][0], sources[word.end() - 1][1]) for word in found]
 
 
 def compounds(text: str) -> list[tuple[str, tuple[str, ...]]]:

@@ -4,11 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from index import weights
-from index.fields import PAGE
+from index.fields import PAGE, PRESENT
 from index.query import Query, Term
-from index.records import FURNITURE, TITLE
+from index.records import FURNITURE, PICTORIAL, TITLE
 
 Clause = TypeVar("Clause")
+
+LIFT = 4096.0
+"""More than the words of any query can score, and little enough that an engine's 32-bit sum keeps three decimals."""
+KEPT_FILTERS = 32
+"""Sets of permitted contents whose clause an engine remembers."""
 
 
 class Dialect(Protocol[Clause]):
@@ -36,20 +41,33 @@ class Dialect(Protocol[Clause]):
         """Match all that are required or, with none, any that is optional. Add up the scores."""
 
 
-def compose(dialect: Dialect[Clause], query: Query, kind: str | None, permitted: Clause) -> Clause:
-    """Return the clause that finds and scores documents for a query, among those that `permitted` matches."""
+def compose(dialect: Dialect[Clause], query: Query, kind: str | None, permitted: Clause, also: Clause | None) -> Clause:
+    """Return the clause that finds and scores documents for a query, among those that `permitted` matches.
+
+    Those that `also` matches need none of its terms, and score `LIFT` more.
+    """
     fields = (kind,) if kind else (PAGE, FURNITURE)
     essential = [term for term in query.terms if term.essential]
     filters = [permitted]
     filters += [dialect.total((), [_phrase(dialect, field, phrase) for field in fields]) for phrase in query.phrases]
-    if kind:
-        filters.append(dialect.total((), [way for term in essential for way in _presence(dialect, kind, term, 1.0)]))
-    required = dialect.total((), [clause for term in essential for clause in _scored(dialect, term)])
+    lifted = [] if also is None else [dialect.constant(also, LIFT)]
+    required = dialect.total((), [*(clause for term in essential for clause in _scored(dialect, term)), *lifted])
     optional = [clause for term in query.terms if not term.essential for clause in _scored(dialect, term)]
+    if kind in PICTORIAL:
+        filters.append(dialect.term(kind, PRESENT))
+        optional += [dialect.best(list(_presence(dialect, kind, term, weights.IN_ITSELF))) for term in essential]
+    elif kind:
+        present = [way for term in essential for way in _presence(dialect, kind, term, 1.0)]
+        filters.append(dialect.total((), [*present, *lifted]))
     for left, right in query.neighbours:
         score = weights.SIDE_BY_SIDE * min(left.rarity, right.rarity)
         optional.append(dialect.constant(dialect.phrase(PAGE, (left.text, right.text)), score))
     return dialect.total([required, *(dialect.constant(clause, 0.0) for clause in filters)], optional)
+
+
+def unlifted(score: float) -> float:
+    """Return what a document's words scored."""
+    return score % LIFT
 
 
 def _scored(dialect: Dialect[Clause], term: Term) -> Iterator[Clause]:

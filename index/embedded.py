@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur
 from tantivy import Query as Clause
 
-from index.clauses import compose
-from index.fields import FIELDS, PAGE, field_values
+from index.clauses import KEPT_FILTERS, compose, unlifted
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
 from index.query import Query, Statistics
-from index.records import Document, Passage, Scope
+from index.records import Document, Key, Passage, Scope
 
 WRITER_BYTES = 128_000_000
 """The writer's buffer. When it is full a segment is written, so memory does not grow with the batch."""
@@ -21,6 +21,7 @@ WRITER_BYTES = 128_000_000
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("content", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(ADDRESS, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("record", stored=True)
     for field in FIELDS:
         builder.add_text_field(field, tokenizer_name="whitespace")
@@ -52,6 +53,7 @@ class EmbeddedEngine:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         self._searcher = index.searcher()
+        self._permitted = lru_cache(KEPT_FILTERS)(self._filter)
 
     def statistics(self, terms: Collection[str]) -> Statistics:
         return Statistics(self._searcher.num_docs, {term: self._searcher.doc_freq(PAGE, term) for term in terms})
@@ -66,13 +68,37 @@ class EmbeddedEngine:
 
     def documents(self) -> Iterator[Document]:
         """Yield every document."""
-        for _, address in self._searcher.search(Clause.all_query(), self._searcher.num_docs + 1, count=False).hits:
-            yield _decode(self._searcher.doc(address)["record"][0])
+        return (document for _, document in self._search(Clause.all_query(), self._searcher.num_docs))
 
-    def retrieve(self, query: Query, scope: Scope, limit: int) -> list[tuple[float, Document]]:
-        permitted = Clause.term_set_query(_SCHEMA, "content", list(scope.contents))
-        result = self._searcher.search(compose(_Tantivy(), query, scope.kind, permitted), limit, count=False)
-        return [(score, _decode(self._searcher.doc(address)["record"][0])) for score, address in result.hits]
+    def documents_of(self, content: str) -> list[Document]:
+        found = self._search(_among("content", [content]), self._searcher.doc_freq("content", content))
+        return in_order(document for _, document in found)
+
+    def fetch(self, keys: Collection[Key]) -> dict[Key, Document]:
+        return by_key(keys, (found for _, found in self._search(_among(ADDRESS, map(address, keys)), len(keys))))
+
+    def retrieve(
+        self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()
+    ) -> list[tuple[float, Document]]:
+        named = set(map(address, also))
+        permitted = self._permitted(frozenset(scope.contents))
+        clause = compose(_Tantivy(), query, scope.kind, permitted, _among(ADDRESS, named) if named else None)
+        return [(unlifted(score), document) for score, document in self._search(clause, limit + len(named))]
+
+    def _search(self, clause: Clause, limit: int) -> Iterator[tuple[float, Document]]:
+        for score, place in self._searcher.search(clause, max(limit, 1), count=False).hits:
+            yield score, _decode(self._searcher.doc(place)["record"][0])
+
+    def _filter(self, contents: frozenset[str]) -> Clause:
+        """Name the fewer of the permitted contents and the others, since each name costs every query some time."""
+        others = [content for content, _ in self._searcher.terms_with_prefix("content", "") if content not in contents]
+        if len(contents) <= len(others):
+            return _among("content", contents)
+        return Clause.boolean_query([(Occur.Must, Clause.all_query()), (Occur.MustNot, _among("content", others))])
+
+
+def _among(field: str, values: Iterable[str]) -> Clause:
+    return Clause.term_set_query(_SCHEMA, field, list(values))
 
 
 class _Tantivy:
@@ -103,14 +129,17 @@ class _Tantivy:
 def _encode(document: Document) -> tantivy.Document:
     encoded = tantivy.Document()
     encoded.add_text("content", document.content)
-    encoded.add_bytes("record", json.dumps(asdict(document), separators=(",", ":")).encode())
-    for field, values in field_values(document).items():
+    rows = [(p.number, p.kind, p.text, p.salience, p.box, p.start, p.end) for p in document.passages]
+    encoded.add_bytes("record", json.dumps([document.content, document.page, rows], separators=(",", ":")).encode())
+    for field, values in (field_values(document) | {ADDRESS: addresses(document)}).items():
         for value in values:
             encoded.add_text(field, value)
     return encoded
 
 
 def _decode(record: bytes) -> Document:
-    fields = json.loads(record)
-    passages = (Passage(**{**row, "box": row["box"] and tuple(row["box"])}) for row in fields["passages"])
-    return Document(fields["content"], fields["page"], tuple(passages))
+    content, page, rows = json.loads(record)
+    passages = [
+        Passage(n, kind, text, salience, box and tuple(box), *times) for n, kind, text, salience, box, *times in rows
+    ]
+    return Document(content, page, tuple(passages))

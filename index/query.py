@@ -52,6 +52,15 @@ class Query:
     phrases: tuple[tuple[str, ...], ...]
     neighbours: tuple[tuple[Term, Term], ...]
 
+    @property
+    def texts(self) -> list[str]:
+        return [term.text for term in self.terms]
+
+    @property
+    def mass(self) -> float:
+        """What a page's words are measured against, so that long and short queries score alike."""
+        return sum(term.rarity for term in self.terms) or 1.0
+
 
 def parse(text: str, statistics: Callable[[Collection[str]], Statistics]) -> Query:
     """Parse a query for the index that `statistics` describes, which is asked once at most."""

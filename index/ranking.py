@@ -1,92 +1,118 @@
-"""From an engine's best pages to ranked passages: each page answers with the one passage that fits best."""
+"""One ranking from words, meaning, pictures and what was said. Each document answers with its best passage.
 
-from collections.abc import Sequence
+The vector index goes first, and the text engine scores its finds together with its own. Then every candidate is
+compared with the query's vector, so all have exact scores of both sorts, and these are added up.
+"""
 
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
+from __future__ import annotations
 
-from index import weights
-from index.analysis import terms, words
-from index.query import Query, Term, parse
-from index.records import FURNITURE, TITLE, Document, Match, Passage, Scope, TextEngine
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
-SPARE_CANDIDATES = 40
-"""Pages fetched beyond those asked for, since their passages' weights reorder them."""
-WIDENINGS = (1, 8)
+from index.evidence import Evidence
+from index.fields import address
+from index.query import Query, parse
+from index.records import FURNITURE, PICTORIAL, SPEECH, Found, Key, Match, Scope, TextEngine
+
+if TYPE_CHECKING:
+    from index.meaning import Meaning
+
+Shown = Callable[[str, float, float], Iterable[tuple[str, int]]]
+"""From a content's speech between two times to the pages, each with its content, that are on show then."""
+
+SPARE_CANDIDATES = 16
+"""Documents that each source gives beyond those asked for, since the other sources reorder them."""
+WIDENINGS = (1, 16)
 """A footer on every page fills the candidates and counts once. The search then looks this many times as far."""
+MOST_SAID = 8
+"""The best speech hits, whose pages gain."""
 
 
-def rank(engine: TextEngine, text: str, scope: Scope, top: int) -> list[Match]:
-    """Return the `top` best matches in scope, best first."""
-    if not scope.contents or not (query := parse(text, engine.statistics)).terms:
+def rank(
+    engine: TextEngine,
+    text: str,
+    scope: Scope,
+    top: int,
+    *,
+    meaning: Meaning | None = None,
+    pictures: Sequence[Found] = (),
+    shown: Shown | None = None,
+) -> list[Match]:
+    """Return the `top` best matches in scope, best first. `pictures` is what the picture index found for a photo."""
+    if not scope.contents:
         return []
+    query = parse(text, engine.statistics)
+    pictures = [found for found in pictures if found.content in scope.contents]
     for widening in WIDENINGS:
         limit = (top + SPARE_CANDIDATES) * widening
-        candidates = engine.retrieve(query, scope, limit)
-        matches = [match for score, found in candidates if (match := _best(query, found, score, scope.kind))]
-        matches.sort(key=lambda m: (-m.score, m.document.content, m.document.page or 0, m.passage.number))
-        matches = _without_repeated_furniture(matches)
-        if len(matches) >= top or len(candidates) < limit:
+        candidates = _gather(engine, query, scope, limit, meaning, pictures)
+        if shown and query.terms:
+            spoken = candidates
+            if scope.kind in PICTORIAL:
+                spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, meaning, ())
+            speech = _matches([each for each in spoken if each.document.page is None], query, SPEECH, MOST_SAID, 0)
+            candidates += _credit(engine, query, scope, candidates, speech, shown)
+        matches = _matches(candidates, query, scope.kind, top, SPARE_CANDIDATES)
+        if len(matches) >= top or sum(each.words > 0 for each in candidates) < limit:
             break
-    return matches[:top]
+    return matches
 
 
-def _best(query: Query, document: Document, score: float, kind: str | None) -> Match | None:
-    passages = document.passages
-    worths = [_worths(query, passage) for passage in passages]
-    titles = [worth for passage, worth in zip(passages, worths, strict=True) if passage.kind == TITLE]
-    context = [weights.TITLE_AS_CONTEXT * max(column) for column in zip([0.0] * len(query.terms), *titles, strict=True)]
-    on_page = sum(max(column) for column in zip(*worths, strict=True))
-    options = []
-    for passage, worth in zip(passages, worths, strict=True):
-        answers = any(value for value, term in zip(worth, query.terms, strict=True) if term.essential)
-        if answers and kind in (None, passage.kind):
-            held = sum(worth if passage.kind == FURNITURE else map(max, worth, context)) / on_page
-            weight = (weights.TITLE_PASSAGE if passage.kind == TITLE else 1) * (1 + weights.SALIENCE * passage.salience)
-            options.append((_quotes(query, passage), held * weight, held, weight, passage))
-    if not options:
-        return None
-    *_, held, weight, passage = max(options, key=lambda option: option[:2])
-    return Match(document, passage, round(score * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held), 4))
+def _gather(
+    engine: TextEngine, query: Query, scope: Scope, limit: int, meaning: Meaning | None, pictures: Sequence[Found]
+) -> list[Evidence]:
+    if not query.terms:
+        fetched = engine.fetch([found.key for found in pictures])
+        candidates = [Evidence(document) for document in {each.key: each for each in fetched.values()}.values()]
+    else:
+        near = meaning.index.search(meaning.vector, scope, limit) if meaning else []
+        also = [found.key for found in (*near, *pictures)]
+        mass = query.mass
+        candidates = [Evidence(found, score / mass) for score, found in engine.retrieve(query, scope, limit, also)]
+        if meaning and near:
+            likenesses = meaning.index.likenesses(meaning.vector / meaning.floor, [c.document.key for c in candidates])
+            for each in candidates:
+                if likeness := likenesses.get(each.document.key):
+                    each.whole, each.parts = likeness.whole, likeness.parts
+    seen = {address(found.key): found for found in sorted(pictures, key=lambda found: found.score)}
+    for each in candidates if seen else ():
+        each.picture = seen.get(address(each.document.key))
+    return candidates
 
 
-def _worths(query: Query, passage: Passage) -> list[float]:
-    """Return what each term of the query is worth in a passage."""
-    present = set(terms(passage.text))
-    spanned = {part for term in query.terms if term.text in present for part in term.parts}
-    scale = weights.IN_FURNITURE if passage.kind == FURNITURE else 1.0
-    return [
-        scale * term.rarity * (weights.WHOLE if term.text in spanned else _closeness(term, present))
-        for term in query.terms
-    ]
+def _credit(
+    engine: TextEngine, query: Query, scope: Scope, candidates: list[Evidence], speech: list[Match], shown: Shown
+) -> list[Evidence]:
+    """Credit pages with what was said over them. Return those that only this makes candidates."""
+    said: dict[Key, float] = {}
+    for match in speech:
+        if match.passage.start is not None and match.passage.end is not None:
+            for content, page in shown(match.document.content, match.passage.start, match.passage.end):
+                if content in scope.contents:
+                    said.setdefault((content, page, 0), match.score)
+    for each in candidates:
+        each.said = said.pop((each.document.content, each.document.page, 0), 0.0)
+    if not said or (query.phrases and scope.kind is None):
+        return []
+    return [Evidence(document, said=said[key]) for key, document in engine.fetch(said).items()]
 
 
-def _closeness(term: Term, present: set[str]) -> float:
-    if term.text in present:
-        return weights.WHOLE
-    if term.form in present or (term.prefix and any(word.startswith(term.text) for word in present)):
-        return weights.PREFIX
-    if term.typos and extractOne(term.text, present, scorer=OSA.distance, score_cutoff=term.typos):
-        return weights.TYPO
-    return 0.0
-
-
-def _quotes(query: Query, passage: Passage) -> int:
-    """Count the query's phrases that stand in a passage."""
-    if not query.phrases:
-        return 0
-    line = f" {' '.join(words(passage.text))} "
-    return sum(f" {' '.join(phrase)} " in line for phrase in query.phrases)
-
-
-def _without_repeated_furniture(matches: Sequence[Match]) -> list[Match]:
-    """Keep the first hit on each file's furniture, which is much the same on all of its pages."""
-    seen: set[str] = set()
-    kept = []
-    for match in matches:
+def _matches(candidates: Iterable[Evidence], query: Query, kind: str | None, top: int, spare: int) -> list[Match]:
+    """Choose passages for the most promising. A file's furniture, much the same on all its pages, counts once."""
+    matches: list[Match] = []
+    furnished: set[str] = set()
+    for each in sorted(candidates, key=lambda each: (-each.promise, *_order(each.document.key))):
+        if (match := each.match(query, kind)) is None:
+            continue
         if match.passage.kind == FURNITURE:
-            if match.document.content in seen:
+            if match.document.content in furnished:
                 continue
-            seen.add(match.document.content)
-        kept.append(match)
-    return kept
+            furnished.add(match.document.content)
+        matches.append(match)
+        if len(matches) == top + spare:
+            break
+    return sorted(matches, key=lambda match: (-match.score, *_order(match.document.key)))[:top]
+
+
+def _order(key: Key) -> tuple[str, int, int]:
+    return key[0], key[1] or 0, key[2]

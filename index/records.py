@@ -1,6 +1,7 @@
 """What goes into a text index and what comes out of it, whatever the engine."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +10,13 @@ from index.query import Query, Statistics
 TITLE, FURNITURE, SPEECH = "title", "furniture", "speech"
 KINDS = (TITLE, "text", "formula", "code", "table", "figure", "handwriting", FURNITURE, SPEECH)
 """The kinds that can be found. A presenter is not among them."""
+PICTORIAL = ("figure", "formula", "table", "code", "handwriting")
+"""The kinds whose subject is named beside them more often than in them. They are found through their context too."""
+
+Key = tuple[str, int | None, int]
+"""Names a passage: its content, its page and its number. Speech has no page."""
+
+_WORDED = re.compile(r"[^\W\d_]{2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +32,16 @@ class Passage:
     start: float | None = None
     end: float | None = None
 
+    @property
+    def worded(self) -> bool:
+        """Whether its text can mean something by itself, as a bare number or an arrow cannot."""
+        return _WORDED.search(self.text) is not None
+
+
+def lead(passages: Iterable[Passage]) -> Passage:
+    """Return the one that stands for some passages: the title, or else the most salient, or else the first."""
+    return max(passages, key=lambda passage: (passage.kind == TITLE, passage.salience))
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -34,6 +52,25 @@ class Document:
     page: int | None
     passages: tuple[Passage, ...]
 
+    @property
+    def key(self) -> Key:
+        """That of its first passage."""
+        return self.content, self.page, self.passages[0].number
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A passage that the vector or the picture index names, with its similarity."""
+
+    content: str
+    page: int | None
+    number: int
+    score: float
+
+    @property
+    def key(self) -> Key:
+        return self.content, self.page, self.number
+
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -42,6 +79,8 @@ class Match:
     document: Document
     passage: Passage
     score: float
+    highlights: tuple[tuple[int, int], ...] = ()
+    """The spans of the passage's text that have the query's words, in code points."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +88,7 @@ class Scope:
     """What a query may find: the permitted content keys and, if given, one kind."""
 
     contents: Collection[str]
+    """Engines remember their filter for a frozenset, so the same one is worth passing again."""
     kind: str | None = None
 
 
@@ -58,5 +98,16 @@ class TextEngine(Protocol):
     def statistics(self, terms: Collection[str]) -> Statistics:
         """Count the documents, and those that hold each term outside their furniture."""
 
-    def retrieve(self, query: Query, scope: Scope, limit: int) -> Sequence[tuple[float, Document]]:
-        """Return the best documents in scope with their scores, weighted as `index.weights` lays down."""
+    def retrieve(
+        self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()
+    ) -> Sequence[tuple[float, Document]]:
+        """Return the best documents in scope with their scores, weighted as `index.weights` lays down.
+
+        Those of the passages in `also` come on top of the limit, even with a score of 0, if they have the phrases.
+        """
+
+    def fetch(self, keys: Collection[Key]) -> dict[Key, Document]:
+        """Return the document of each passage that has one. The caller sees to it that they are permitted."""
+
+    def documents_of(self, content: str) -> list[Document]:
+        """Return a content's pages, then its speech, in order."""

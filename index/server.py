@@ -3,14 +3,14 @@
 It makes no request itself. Terms arrive finished, so the server's analyser only splits them at spaces.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from index.clauses import compose
-from index.fields import FIELDS, PAGE, field_values
+from index.clauses import KEPT_FILTERS, compose, unlifted
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
 from index.query import Query, Statistics
-from index.records import Document, Passage, Scope
+from index.records import Document, Key, Passage, Scope
 
 Json = dict[str, Any]
 
@@ -18,6 +18,8 @@ MOST_FILTER_VALUES = 65_536
 """In one terms clause: the servers' default for ``index.max_terms_count``. More are spread over several clauses."""
 MOST_REGIONS = 1_000_000
 """Of one page. The servers' default, 10,000, would reject a dense map and hold back all that is published with it."""
+MOST_RECORDS = 10_000
+"""In one answer: the servers' default for ``index.max_result_window``."""
 
 _CORNERS = ("x0", "y0", "x1", "y1")
 # Spelt out, because OpenSearch 3 leaves the factor k1 + 1 out of BM25 and Elasticsearch keeps it, as tantivy does.
@@ -47,6 +49,8 @@ DEFINITION: Json = {
         "properties": {
             "holding": {"type": "keyword"},
             "content": {"type": "keyword"},
+            ADDRESS: {"type": "keyword"},
+            "first": {"type": "integer"},
             "recipe": {"type": "keyword"},
             "written": {"type": "date", "format": "epoch_millis"},
             "page": {"type": "integer"},
@@ -86,7 +90,8 @@ def encode(document: Document) -> Json:
         }
         for passage in document.passages
     ]
-    return {"content": document.content, "page": document.page, "regions": regions, "terms": field_values(document)}
+    place = {"content": document.content, "page": document.page, "first": document.passages[0].number}
+    return place | {ADDRESS: addresses(document), "regions": regions, "terms": field_values(document)}
 
 
 def among(field: str, values: Collection[str]) -> Json:
@@ -96,14 +101,17 @@ def among(field: str, values: Collection[str]) -> Json:
     return _Dsl().total((), [{"terms": {field: ordered[start : start + MOST_FILTER_VALUES]}} for start in starts])
 
 
-@dataclass(frozen=True, slots=True)
 class ServerEngine:
-    """A `TextEngine` on one index. `search` and `term_vectors` send a body to the endpoints of those names."""
+    """A `TextEngine` on one index. `search` and `term_vectors` send a body to the endpoints of those names.
 
-    search: Callable[[Json], Json]
-    term_vectors: Callable[[Json], Json]
-    holdings: Mapping[str, str]
-    """For each content, the value of ``holding`` in those of its records that count. Others are never found."""
+    `holdings` has, for each content, the value of ``holding`` in those of its records that count. No other is found.
+    """
+
+    def __init__(
+        self, search: Callable[[Json], Json], term_vectors: Callable[[Json], Json], holdings: Mapping[str, str]
+    ) -> None:
+        self.search, self.term_vectors, self.holdings = search, term_vectors, holdings
+        self._permitted = lru_cache(KEPT_FILTERS)(self._filter)
 
     def statistics(self, terms: Collection[str]) -> Statistics:
         """Ask about a made-up record that has the terms, which reads their counts without visiting any document."""
@@ -115,15 +123,39 @@ class ServerEngine:
         found = vectors.get(field, {}).get("terms", {})
         return Statistics(size, {term: found.get(term, {}).get("doc_freq", 0) for term in terms})
 
-    def retrieve(self, query: Query, scope: Scope, limit: int) -> list[tuple[float, Document]]:
-        permitted = among("holding", [self.holdings[content] for content in scope.contents])
-        body = {
-            "query": compose(_Dsl(), query, scope.kind, permitted),
-            "size": limit,
-            "_source": ["content", "page", "regions"],
-            "track_total_hits": False,
-        }
-        return [(hit["_score"], _decode(hit["_source"])) for hit in self.search(body)["hits"]["hits"]]
+    def retrieve(
+        self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()
+    ) -> list[tuple[float, Document]]:
+        named = set(map(address, also))
+        permitted = self._permitted(frozenset(scope.contents))
+        clause = compose(_Dsl(), query, scope.kind, permitted, among(ADDRESS, named) if named else None)
+        hits = self._hits(clause, min(limit + len(named), MOST_RECORDS))
+        return [(unlifted(hit["_score"]), _decode(hit["_source"])) for hit in hits]
+
+    def fetch(self, keys: Collection[Key]) -> dict[Key, Document]:
+        if not keys:
+            return {}
+        filters = [self._filter({content for content, _, _ in keys}), among(ADDRESS, set(map(address, keys)))]
+        return by_key(keys, self._all(filters))
+
+    def documents_of(self, content: str) -> list[Document]:
+        return in_order(self._all([self._filter([content])]))
+
+    def _all(self, filters: Sequence[Json]) -> Iterator[Document]:
+        order: Json = {"sort": ["content", {"page": {"missing": 0}}, "first"]}
+        while True:
+            hits = self._hits({"bool": {"filter": filters}}, MOST_RECORDS, **order)
+            yield from (_decode(hit["_source"]) for hit in hits)
+            if len(hits) < MOST_RECORDS:
+                return
+            order["search_after"] = hits[-1]["sort"]
+
+    def _hits(self, clause: Json, size: int, **order: Any) -> list[Json]:
+        body = {"query": clause, "size": size, "_source": ["content", "page", "regions"], "track_total_hits": False}
+        return list(self.search(body | order)["hits"]["hits"])
+
+    def _filter(self, contents: Collection[str]) -> Json:
+        return among("holding", [self.holdings[content] for content in contents if content in self.holdings])
 
 
 class _Dsl:

@@ -14,6 +14,8 @@ IN_FURNITURE = 0.3
 """Scales the three above for a footer, a logo or a page number."""
 IN_TITLE = 0.6
 """Added for the word itself in the page's title."""
+IN_ITSELF = 1.5
+"""Added, in a search for one pictorial kind, for a word in such a region rather than beside it."""
 SIDE_BY_SIDE = 1.0
 """Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
 
@@ -25,3 +27,10 @@ SALIENCE = 0.25
 """How much more the most salient passage scores than the least."""
 SCATTERED = 0.7
 """What is left of a page's score as its best passage holds less and less of what the page matched."""
+
+MEANING = 1.0
+"""What a similarity at the embedder's floor adds to the words' score, which is about 2 for a page with all of them."""
+PICTURE = 8.0
+"""Times the picture index's score, which is in 0..1. A photo that was matched is better evidence than any words."""
+SAID = 0.3
+"""The share of a speech hit's score that goes to the page on show."""

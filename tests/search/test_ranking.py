@@ -15,10 +15,10 @@ def index_of(engine, new_shelf):
     def build(*documents):
         shelf = new_shelf(engine)
         held = shelf.hold(*documents)
-        index = shelf.update(None, {}, held)
+        opened = shelf.open(shelf.update(None, {}, held), held).text
 
         def find(text, kind=None, top=10, among=held):
-            return shelf.search(index, {content: held[content] for content in among}, text, kind, top)
+            return rank(opened, text, Scope(frozenset(among), kind), top)
 
         return find
 
