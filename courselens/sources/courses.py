@@ -1,20 +1,23 @@
-"""``course.toml``: a course's name, term and exclusions, and what they mean for each file below it."""
+"""``course.toml``: a course's name, term, exclusions and restrictions, and what they mean for each file below it."""
 
 import posixpath
 import tomllib
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from courselens.library.catalogue import Catalogue, CourseFile
 from courselens.sources.captions import attach_captions
+from courselens.sources.patterns import comparable as comparable
+from courselens.sources.patterns import matcher
+from courselens.sources.restrictions import Restriction, Terms, check_keys, read_restrictions, terms_under
 from courselens.sources.source import Source, SourceFile
 
 LARGEST_COURSE_FILE = 1_000_000
 """Bytes. It is kept whole in the catalogue."""
 EXCLUDED, CLOSED = "excluded", "closed"
 
-_KEYS = ("name", "term", "exclude")
+_KEYS = ("name", "term", "exclude", "groups", "release", "timezone", "restrict")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +27,10 @@ class Course:
     name: str | None = None
     term: str | None = None
     excludes: Callable[[str], bool] | None = None
+    whole: Restriction = Restriction()  # noqa: RUF009
+    parts: tuple[Restriction, ...] = ()
     fault: str | None = None
     """Why it cannot be trusted. It might have restricted any file, so all below it are withheld."""
-
-
-def comparable(text: str) -> str:
-    """Remove the differences of case and of Unicode form, which file systems do not agree on."""
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def read_course_file(source: Source, file: SourceFile) -> CourseFile:
@@ -52,40 +52,49 @@ def parse_course(file: CourseFile) -> Course:
         return Course(fault=file.error)
     try:
         fields = tomllib.loads(file.text)
-        if unknown := [key for key in fields if key not in _KEYS]:
-            raise ValueError(f"the key {unknown[0]!r} is not one of {', '.join(_KEYS)}")
-        return Course(_label(fields, "name"), _label(fields, "term"), _matcher(fields.get("exclude", [])))
+        check_keys(fields, _KEYS)
+        excludes = matcher("exclude", fields.get("exclude", []))
+        return Course(_label(fields, "name"), _label(fields, "term"), excludes, *read_restrictions(fields))
     except ValueError as error:
         return Course(fault=str(error))
 
 
 def arrange(catalogue: Catalogue, base: str) -> Catalogue:
-    """Give every entry its course, its term, the reason if it is withheld, and for captions their recording."""
+    """Give every entry its course, its term, who may see it and when, and for captions their recording."""
     courses: dict[str, list[Course]] = {}
     for file in sorted(catalogue.course_files.values(), key=lambda file: file.path):
         folder = posixpath.dirname(posixpath.normpath(posixpath.join(base, file.path)))
         courses.setdefault(folder.rstrip("/"), []).append(parse_course(file))
     entries = {}
     for path, entry in catalogue.entries.items():
-        name, term, withheld = _place(base, path, courses)
-        unchanged = (name, term, withheld) == (entry.course, entry.term, entry.withheld)
-        entries[path] = entry if unchanged else replace(entry, course=name, term=term, withheld=withheld)
+        name, term, withheld, (groups, release) = _place(base, path, courses)
+        if (name, term, withheld, groups, release) != (
+            entry.course,
+            entry.term,
+            entry.withheld,
+            entry.groups,
+            entry.release,
+        ):
+            entry = replace(entry, course=name, term=term, withheld=withheld, groups=groups, release=release)
+        entries[path] = entry
     return Catalogue(attach_captions(entries), catalogue.course_files)
 
 
-def _place(base: str, path: str, courses: dict[str, list[Course]]) -> tuple[str, str | None, str | None]:
+def _place(base: str, path: str, courses: dict[str, list[Course]]) -> tuple[str, str | None, str | None, Terms]:
     """Apply each ``course.toml`` above a file, the nearest last."""
     name = path.partition("/")[0] if "/" in path else posixpath.basename(base)
     term = withheld = None
-    parts = posixpath.join(base, path).split("/")
+    parts, met, nearest = posixpath.join(base, path).split("/"), [], Restriction()
     for depth in range(1, len(parts)) if courses else ():
         for course in courses.get("/".join(parts[:depth]), ()):
             name, term = course.name or parts[depth - 1] or name, course.term or term
+            below, nearest = comparable("/".join(parts[depth:])), course.whole
+            met += [each for each in (course.whole, *course.parts) if each.covers is None or each.covers(below)]
             if course.fault:
                 withheld = CLOSED
-            elif course.excludes and course.excludes(comparable("/".join(parts[depth:]))):
+            elif course.excludes and course.excludes(below):
                 withheld = withheld or EXCLUDED
-    return unicodedata.normalize("NFC", name), term, withheld
+    return unicodedata.normalize("NFC", name), term, withheld, terms_under(nearest, met)
 
 
 def _label(fields: dict[str, object], key: str) -> str | None:
@@ -93,25 +102,3 @@ def _label(fields: dict[str, object], key: str) -> str | None:
     if type(value) not in (str, int):
         raise ValueError(f"{key} must be text in quotes")
     return str(value).strip() or None
-
-
-def _matcher(value: object) -> Callable[[str], bool] | None:
-    patterns = [value] if isinstance(value, str) else value
-    if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
-        raise ValueError('exclude must be a list of patterns, such as ["exams/", "*-solutions.pdf"]')
-    if not patterns:
-        return None
-    from pathspec import GitIgnoreSpec  # slow to import, and many courses exclude nothing
-
-    return GitIgnoreSpec.from_lines(line for pattern in patterns for line in _gitignore_lines(pattern)).match_file
-
-
-def _gitignore_lines(pattern: str) -> Iterable[str]:
-    """Spell a pattern so that no likely way of writing it excludes nothing in silence."""
-    if "\\" in pattern or not pattern.isprintable() or ".." in pattern.split("/"):
-        raise ValueError(f"the pattern {pattern!r} must be a path below the course, with / between folders")
-    line = comparable(pattern.strip())
-    line = line[1:] if line.startswith("./") else line
-    line = f"\\{line}" if line.startswith("#") else line
-    # Brackets are a set of characters to git, and to most people part of a name: "[draft] notes.pdf".
-    return dict.fromkeys((line, line.replace("[", "\\[")))
