@@ -1,0 +1,66 @@
+"""The commands for the server and its tokens."""
+
+from datetime import UTC, datetime
+
+import click
+
+from courselens.cli import output
+from courselens.cli.options import json_option, library_option
+
+
+@click.command()
+@library_option
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="H", help="Any other needs sign-in.")
+@click.option("--port", default=8000, show_default=True, metavar="P", help="0 takes a free one.")
+def serve(library: str | None, host: str, port: int) -> None:
+    """Serve the web page and the API."""
+    from courselens.jobs.serve import serve
+
+    serve(host=host, port=port, library=library, ready=lambda url: output.note(f"Serving {url}. Ctrl-C stops it."))
+
+
+@click.group()
+def tokens() -> None:
+    """Add, list and revoke the tokens by which programs call the API."""
+
+
+@tokens.command()
+@click.argument("name")
+@click.option("--group", "groups", multiple=True, metavar="G", help="It sees what this group does. May be repeated.")
+@click.option("--staff", is_flag=True, help="It sees everything.")
+@click.option("--days", default=365, show_default=True, metavar="N", help="How long it lasts.")
+@library_option
+def add(name: str, groups: tuple[str, ...], staff: bool, days: int, library: str | None) -> None:
+    """Print a new token. It cannot be shown again."""
+    from courselens.jobs.tokens import add_token
+
+    click.echo(add_token(name, groups=groups, staff=staff, days=days, library=library))
+
+
+@tokens.command("list")
+@library_option
+@json_option
+def list_(library: str | None, as_json: bool) -> None:
+    """Show the tokens that are valid, without their secrets."""
+    from courselens.jobs.tokens import list_tokens
+
+    found = list_tokens(library=library)
+    if as_json:
+        output.show_json({"tokens": found})
+        return
+    for token in found:
+        sees = "staff" if token.staff else ", ".join(token.groups) or "no group"
+        output.show(f"{token.name}: {sees}, until {datetime.fromtimestamp(token.expires, UTC).date()}")
+
+
+@tokens.command()
+@click.argument("name")
+@library_option
+def revoke(name: str, library: str | None) -> None:
+    """End a token."""
+    from courselens.jobs.tokens import revoke_token
+
+    revoke_token(name, library=library)
+
+
+COMMANDS = (serve, tokens)

@@ -1,0 +1,1 @@
+"""The routes. Each is on a router that names who may call it."""
