@@ -5,15 +5,16 @@ Only the query is weighted by how rare its words are, so a segment's norms hold 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
-from index.pictures.arrays import Flags, Floats, largest, unit
+from index.listing import Listed, read_listing
+from index.pictures.arrays import Flags, Floats, Integers, largest, unit
 from index.pictures.histograms import Histograms
 from index.pictures.segments import NO_KIND, Entry, Segment
-from index.pictures.updating import read_listing
 from index.records import FURNITURE, KINDS, Scope
 
 POSTINGS = 1_000_000
@@ -40,29 +41,28 @@ class Weighted:
     rarities: Floats
     heights: Floats
     """Of unit length."""
-    lists: list[tuple[np.ndarray, np.ndarray]]
+    lists: list[tuple[Integers, Integers]]
+    """For each segment, where each word's postings start and how many they are."""
 
 
 class CosineIndex:
     """Searches the segments that `update` left in a folder. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
-        self.listing = read_listing(folder)
-        self._segments = [Segment(folder, each.name, each.counts) for each in self.listing]
-        self._shown = [each.shown for each in self.listing]
-        self._pages = sum(len(segment.pages) for segment in self._segments)
-        self._masks = lru_cache(KEPT_SCOPES)(self._permitted)
+        self.segments = [Segment(folder, each) for each in read_listing(folder, Listed)]
+        self._pages = sum(len(segment.pages) for segment in self.segments)
+        self._masks: LRUCache[tuple[frozenset[str], str | None, bool], list[Flags | None]] = LRUCache(KEPT_SCOPES)
+        self._lock = Lock()
 
     def entry(self, content: str, page: int) -> Entry | None:
-        for segment, shown in zip(self._segments, self._shown, strict=True):
-            if content in shown:
-                rows = np.flatnonzero(segment.pages["content"] == segment.contents.index(content))
-                for row in rows[segment.pages["number"][rows] == page]:
-                    return segment.entry(row)
+        for segment in self.segments:
+            rows = segment.live.get(content, range(0))
+            for place in np.flatnonzero(segment.pages["number"][rows.start : rows.stop] == page):
+                return segment.entry(rows[place])
         return None
 
     def weigh(self, histogram: Histograms, postings: int = POSTINGS) -> Weighted:
-        lists = [segment.lists(histogram.words) for segment in self._segments]
+        lists = [segment.lists(histogram.words) for segment in self.segments]
         counts = sum((lengths for _, lengths in lists), np.zeros(len(histogram.words), np.intp))
         rarities = np.log1p(self._pages / np.maximum(counts, 1)).astype(np.float32) ** RARITY_POWER
         heights = histogram.heights * rarities
@@ -74,24 +74,25 @@ class CosineIndex:
     def nearest(self, query: Weighted, scope: Scope, top: int, *, regions: bool = False) -> Iterator[Near]:
         """Yield the permitted pages or regions with the greatest cosines, the greatest first."""
         best: list[tuple[float, int, int]] = []
-        masks = self._masks(frozenset(scope.contents), scope.kind, regions)
+        masks = self._permitted(frozenset(scope.contents), scope.kind, regions)
         for number, (segment, mask, (starts, lengths)) in enumerate(
-            zip(self._segments, masks, query.lists, strict=True)
+            zip(self.segments, masks, query.lists, strict=True)
         ):
             if mask is not None:
                 used = np.flatnonzero(query.heights * lengths)
                 cosines = segment.cosines(starts[used], lengths[used], query.heights[used], regions=regions) * mask
                 best += [(-float(cosines[row]), number, row) for row in largest(cosines, top).tolist()]
         for negative, number, row in sorted(best)[:top]:
-            segment = self._segments[number]
+            segment = self.segments[number]
             page = int(segment.first_slots.searchsorted(row, "right")) - 1 if regions else row
             yield Near(segment.entry(page), row - int(segment.first_slots[page]) if regions else 0, -negative)
 
+    @cachedmethod(lambda self: self._masks, lock=lambda self: self._lock)
     def _permitted(self, contents: frozenset[str], kind: str | None, regions: bool) -> list[Flags | None]:
         """Mark in each segment the regions that may be found, or the pages that have one. None stands for no mark."""
         masks = []
-        for segment, shown in zip(self._segments, self._shown, strict=True):
-            allowed = np.array([content in contents and content in shown for content in segment.contents])
+        for segment in self.segments:
+            allowed = np.array([content in contents and content in segment.live for content in segment.contents])
             pages = allowed[segment.pages["content"]]
             slots = np.repeat(pages, segment.pages["slots"]) & of_kind(segment.regions["kind"], kind)
             if regions and kind is None:

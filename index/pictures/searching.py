@@ -29,11 +29,14 @@ class PictureIndex:
 
     def counts(self) -> dict[str, int]:
         """Count the pages of each content."""
-        return dict(sum((Counter(each.shown) for each in self.histograms.listing), Counter[str]()))
+        counts = Counter[str]()
+        for segment in self.histograms.segments:
+            counts.update({content: len(rows) for content, rows in segment.live.items()})
+        return dict(counts)
 
     def has_traces(self, content: str) -> bool:
         """Tell whether the files hold any of a content. What is removed stays in them until a merge or a purge."""
-        return any(content in each.counts for each in self.histograms.listing)
+        return any(content in segment.contents for segment in self.histograms.segments)
 
     def search(self, photo: Photo, scope: Scope, top: int) -> list[Found]:
         """Return the pages that a photo shows, the best first, each with the region that fills most of the photo."""

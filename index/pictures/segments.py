@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from index.listing import Listed
 from index.pictures.arrays import Floats, Integers, spans
 from index.pictures.codebook import WORDS
 from index.pictures.histograms import pool, slots_of
@@ -37,23 +38,23 @@ class Entry:
     regions: NDArray[np.void]
 
 
-def files_of(folder: Path, name: str) -> list[Path]:
+def _files(folder: Path, name: str) -> list[Path]:
     return [folder / f"{name}.points", *(folder / f"{name}.{array}.npy" for array in _ARRAYS)]
 
 
 def write_segment(folder: Path, name: str, entries: Iterable[Entry]) -> dict[str, int]:
-    """Write at least one page and at most `MOST_PAGES`. Return how many each content has, in the segment's order."""
-    points_path, *paths = files_of(folder, name)
+    """Write at least one page and at most `MOST_PAGES`, one content after another. Return how many each has."""
+    points_path, *paths = _files(folder, name)
     counts: dict[str, int] = {}
-    numbers: dict[str, int] = {}
     pages, regions, page_norms, region_norms, postings = [], [], [], [], []
     with points_path.open("xb") as file:
         for row, entry in enumerate(entries):
             points, slots = entry.codes.points, len(entry.regions) + 1
             file.write(points.tobytes())
             counts[entry.content] = counts.get(entry.content, 0) + 1
-            content = numbers.setdefault(entry.content, len(numbers))
-            pages.append((content, entry.page, entry.codes.extent, len(points), slots))
+            if entry.content != next(reversed(counts)):
+                raise ValueError(f"the pages of {entry.content} must come one after another")
+            pages.append((len(counts) - 1, entry.page, entry.codes.extent, len(points), slots))
             regions += [np.array([(-1, NO_KIND, 0, 0)], REGION).tobytes(), entry.regions.tobytes()]
             bins = pool(codes_of(points), slots_of(entry.codes.places(), entry.regions["box"].astype(np.float32)))
             page_norms.append(np.linalg.norm(np.bincount(np.unique(bins.words, return_inverse=True)[1], bins.heights)))
@@ -84,9 +85,11 @@ def _inverted(postings: list[Integers]) -> tuple[NDArray[Any], ...]:
 class Segment:
     """Reads a segment. The lists are mapped into memory. The keypoints, which are most of it, stay on the disk."""
 
-    def __init__(self, folder: Path, name: str, contents: Iterable[str]) -> None:
-        points_path, *paths = files_of(folder, name)
-        self.contents = list(contents)
+    def __init__(self, folder: Path, listed: Listed) -> None:
+        points_path, *paths = _files(folder, listed.name)
+        self.contents = list(listed.sizes)
+        self.live = {content: range(rows.start, rows.stop) for content, rows in listed.live()}
+        """The rows of each content that has not been removed."""
         arrays = (np.asarray(np.load(path, mmap_mode="r")) for path in paths)
         self.pages, self.regions, self.page_norms, self.region_norms, self._vocabulary, *lists = arrays
         self._starts, self._owners, self._slots, self._heights = lists
@@ -101,10 +104,6 @@ class Segment:
         codes = PageCodes((int(extent[0]), int(extent[1])), np.frombuffer(stored, POINT, count))
         regions = self.regions[self.first_slots[row] + 1 : self.first_slots[row + 1]]
         return Entry(self.contents[content], number, codes, regions)
-
-    def entries(self, without: Collection[str]) -> Iterator[Entry]:
-        rows = enumerate(self.pages["content"].tolist())
-        return (self.entry(row) for row, content in rows if self.contents[content] not in without)
 
     def lists(self, words: Integers) -> tuple[Integers, Integers]:
         """Return where each word's postings start, and how many it has."""

@@ -1,48 +1,21 @@
 """Changes the index in a folder: new pages go into new segments, removed ones are hidden, and small segments merge."""
 
-import json
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
+from index.listing import Listed, read_listing, write_listing
 from index.pictures.pages import PageCodes
-from index.pictures.segments import MOST_PAGES, MOST_REGIONS, REGION, Entry, Segment, files_of, write_segment
+from index.pictures.segments import MOST_PAGES, MOST_REGIONS, REGION, Entry, Segment, write_segment
 from index.records import KINDS, Document
 
-LISTING = "segments.json"
 MOST_HIDDEN = 0.25
 """The share of a segment's pages that may be hidden before it is written anew."""
 GROWTH = 2
 """A segment joins a merge unless it is this many times the rest of it, so a page is rewritten only a few times."""
-
-
-@dataclass(frozen=True, slots=True)
-class Listed:
-    """What the listing says of a segment."""
-
-    name: str
-    counts: dict[str, int]
-    """The pages of each content, hidden or not."""
-    hidden: list[str]
-
-    @property
-    def shown(self) -> dict[str, int]:
-        hidden = set(self.hidden)
-        return {content: count for content, count in self.counts.items() if content not in hidden}
-
-    @property
-    def size(self) -> int:
-        return sum(self.shown.values())
-
-
-def read_listing(folder: Path) -> list[Listed]:
-    """An empty folder is an empty index."""
-    path = folder / LISTING
-    return [Listed(**fields) for fields in json.loads(path.read_bytes())] if path.exists() else []
 
 
 def update(
@@ -53,19 +26,12 @@ def update(
     No file is changed in place, so the folder may be made of hard links to an index that is being searched.
     With ``purge``, no byte of any content that was ever dropped is left.
     """
-    gone, before = set(remove), read_listing(folder)
-    listing = [replace(each, hidden=sorted(each.counts.keys() & gone | set(each.hidden))) for each in before]
+    gone = set(remove)
+    listing = [each.without(gone) for each in read_listing(folder, Listed)]
     listing += _write(folder, (_entry(*page) for page in add))
     merged = _to_merge(listing, purge)
-    entries = (Segment(folder, each.name, each.counts).entries(set(each.hidden)) for each in merged)
-    listing = [each for each in listing if each not in merged] + _write(folder, chain.from_iterable(entries))
-    draft = folder / f"{uuid.uuid4().hex}.json"
-    draft.write_text(json.dumps([asdict(each) for each in listing]), encoding="utf-8")
-    draft.replace(folder / LISTING)
-    files = {folder / LISTING, *chain.from_iterable(files_of(folder, each.name) for each in listing)}
-    for unlisted in set(folder.iterdir()) - files:
-        unlisted.unlink()
-    return sorted(files)
+    entries = _live_entries([Segment(folder, each) for each in merged])
+    return write_listing(folder, [each for each in listing if each not in merged] + _write(folder, entries))
 
 
 def _entry(document: Document, codes: PageCodes) -> Entry:
@@ -74,6 +40,13 @@ def _entry(document: Document, codes: PageCodes) -> Entry:
     boxed = sorted((each for each in document.passages if each.box), key=lambda each: -each.salience)[:MOST_REGIONS]
     regions = np.array([(each.number, KINDS.index(each.kind), each.salience, each.box) for each in boxed], REGION)
     return Entry(document.content, document.page, codes, regions)
+
+
+def _live_entries(segments: list[Segment]) -> Iterator[Entry]:
+    """Yield one content after another, though the end of a segment may have cut one in two."""
+    for content in dict.fromkeys(content for segment in segments for content in segment.live):
+        for segment in segments:
+            yield from map(segment.entry, segment.live.get(content, ()))
 
 
 def _write(folder: Path, entries: Iterator[Entry]) -> list[Listed]:
@@ -86,7 +59,7 @@ def _write(folder: Path, entries: Iterator[Entry]) -> list[Listed]:
 
 def _to_merge(listing: list[Listed], purge: bool) -> list[Listed]:
     """Choose the segments that hide too much, and the small ones if they are of like size."""
-    stale = [each for each in listing if each.size < sum(each.counts.values()) * (1 if purge else 1 - MOST_HIDDEN)]
+    stale = [each for each in listing if each.dead > (0 if purge else MOST_HIDDEN * each.size)]
     small = sorted((each for each in listing if each.size <= MOST_PAGES // 2), key=lambda each: each.size)
     sizes = [each.size for each in small]
     last = max((place for place in range(1, len(small)) if sizes[place] <= GROWTH * sum(sizes[:place])), default=-1)
