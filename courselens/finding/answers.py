@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from courselens.finding.grouping import Grouping
-from courselens.finding.likeness import key_of, like
+from courselens.finding.likeness import key_of, like, nearest
 from courselens.finding.questions import RERANKED, Filters, Question
 from courselens.finding.records import Features, Hit, Results
 from courselens.finding.retrieval import Retrieval
@@ -52,8 +52,8 @@ def single(sight: Sight, hit: str) -> Hit:
 def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) -> list[Hit]:
     selection = sight.select(filters)
     grouping, scope = Grouping(sight.ties, selection), Scope(selection.contents, filters.kind)
-    if selection.contents and (index := sight.edition.opened().meaning):
-        _gather(grouping, lambda depth: list(sight.fetch(index.search(vector, scope, depth)).values()), top)
+    if selection.contents:
+        _gather(grouping, partial(nearest, sight, vector, scope), top)
     return _hits(grouping, 0, top)
 
 

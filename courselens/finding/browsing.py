@@ -13,7 +13,7 @@ from courselens.finding.questions import Filters
 from courselens.finding.records import File, Hit, NotFound, PageView, Picture
 from courselens.finding.sight import Sight
 from index.records import FURNITURE, TITLE, Document, Match
-from pipeline_lib.records import Cue, Line, Page
+from pipeline_lib.records import Cue, Line, Page, Region
 
 if TYPE_CHECKING:
     from pipeline_lib.summary.chapters import Chapter
@@ -68,6 +68,12 @@ def stored(sight: Sight, place: Place) -> Iterator[tuple[Page, tuple[Line, ...]]
         yield from zip(tables.load_pages(result), tables.load_words(result), strict=True)
 
 
+def regions(sight: Sight, place: Place) -> list[tuple[Region, ...]]:
+    from courselens.library import tables
+
+    return list(tables.load_regions(sight.edition.result(place.shown))) if sight.edition.held[place.shown].pages else []
+
+
 def cues(sight: Sight, place: Place) -> list[Cue]:
     from courselens.library import tables
 
@@ -80,13 +86,11 @@ def cues(sight: Sight, place: Place) -> list[Cue]:
 
 def chapters(sight: Sight, place: Place) -> list[Chapter]:
     """Work them out from the cues that this audience has, so that no closed caption file speaks through them."""
-    from courselens.library import tables
     from pipeline_lib.summary.chapters import Shown, chapters
 
-    shown = []
-    if showings := sight.edition.showings(place.shown):
-        regions = tables.load_regions(sight.edition.result(place.shown))
-        shown = [Shown(start, end, each) for (_, start, end), each in zip(showings, regions, strict=True)]
+    showings = sight.edition.showings(place.shown)
+    segments = zip(showings, regions(sight, place), strict=True) if showings else ()
+    shown = [Shown(start, end, each) for (_, start, end), each in segments]
     return list(chapters(shown, cues(sight, place)))
 
 

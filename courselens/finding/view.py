@@ -11,7 +11,7 @@ from courselens.finding.questions import UNFILTERED, Filters, Question, check_le
 from courselens.finding.records import Course, Features, File, Hit, Original, PageView, Picture, Results
 from courselens.finding.sight import Sight
 from courselens.library.snapshot import PAUSE_SECONDS, READS
-from pipeline_lib.records import Cue, Line, Page
+from pipeline_lib.records import Cue, Line, Page, Region
 
 if TYPE_CHECKING:
     import numpy as np
@@ -125,6 +125,11 @@ class View:
     def stored(self, file: str) -> Iterator[tuple[Page, tuple[Line, ...]]]:
         """Return a file's pages, one at a time, each with its picture and its lines of text."""
         return browsing.stored(self._sight, self._sight.place(file))
+
+    @_steady
+    def regions(self, file: str) -> list[tuple[Region, ...]]:
+        """Return the regions of each of those pages as they were found, those without words too."""
+        return browsing.regions(self._sight, self._sight.place(file))
 
     @_steady
     def cues(self, file: str) -> list[Cue]:

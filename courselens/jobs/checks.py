@@ -92,7 +92,7 @@ def _try_sample(
 def _try_judged(snapshot: Snapshot, draft: Generation, queries: Sequence[JudgedQuery], tolerance: float) -> Check:
     """The same queries go to both, so chance plays little part, and the share that may be lost is smaller."""
     name, view = "judged queries", view_of(snapshot, draft)
-    key, left_out = answer_key(queries, view.files())
+    key, left_out = answer_key(queries, view)
     unused = f"; {len(left_out)} left out, since {left_out[0]}" if left_out else ""
     if not key:
         return Check(name, False, f"none has an answer in the library{unused}")

@@ -71,7 +71,7 @@ def evaluate_queries(
     judged = queries if isinstance(queries, Sequence) and not isinstance(queries, str) else read_queries(queries)
 
     def evaluate(view: View) -> QueryEvaluation:
-        key, left_out = answer_key(judged, view.files())
+        key, left_out = answer_key(judged, view)
         if not key:
             raise UsageError(f"no query has an answer in the library{f': {left_out[0]}' if left_out else ''}")
         return score(view, key, left_out)
@@ -79,16 +79,16 @@ def evaluate_queries(
     return Library(in_force(settings, library)).read(lambda now: evaluate(view_of(now, now.manifest.live)))
 
 
-def answer_key(judged: Iterable[JudgedQuery], files: Iterable[File]) -> tuple[Key, list[str]]:
+def answer_key(judged: Iterable[JudgedQuery], view: View) -> tuple[Key, list[str]]:
     """Find each row's file. Return the key, and what is wrong with the rows that it lacks."""
     named: dict[str, list[File]] = {}
-    for file in files:
+    for file in view.files():
         named.setdefault(PurePosixPath(plain_path(file.source)).name, []).append(file)
     key: Key = {}
     left_out = []
     for row in (row for row in judged if row.grade > 0):
         path = plain_path(row.source)
-        ids = _ids(path, named.get(PurePosixPath(path).name, ()))
+        ids = _ids(path, named.get(PurePosixPath(path).name, ())) or _captioned(view, path)
         if len(ids) == 1:
             answers, answer = key.setdefault(row.query, {}), Answer(ids.pop(), row.page, row.time)
             answers[answer] = max(row.grade, answers.get(answer, 0))
@@ -129,3 +129,11 @@ def _ids(path: str, files: Collection[File]) -> set[str]:
     """Match the whole path if any file does, or else the end of a file's path, SOURCE included."""
     whole = {file.id for file in files if plain_path(file.source) == path}
     return whole or {file.id for file in files if f"/{plain_path(f'{file.origin}/{file.source}')}".endswith(f"/{path}")}
+
+
+def _captioned(view: View, path: str) -> set[str]:
+    """Find the recording whose captions have a path, or the file that has an id."""
+    try:
+        return {view.file(path).id}
+    except UsageError:
+        return set()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from courselens.errors import UsageError
+from courselens.finding.questions import check_length
 from courselens.settings import Location
 from courselens.spreadsheets import heading, read_sheet
 
@@ -84,6 +85,7 @@ def _judged(row: Mapping[str, str], above: str) -> JudgedQuery:
     page, time, grade = (_value(row.get(column, "")) for column in ("page", "time", "grade"))
     if not (query := " ".join(row["query"].split()) or above):
         raise ValueError("there is no query")
+    check_length(query)
     if not row["source"]:
         raise ValueError(f"the query {query[:80]!r} has no source")
     if "grade" in row and not grade:

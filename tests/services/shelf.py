@@ -6,7 +6,8 @@ from unittest import mock
 from courselens.engines import TextIndices
 from courselens.library.catalogue import Holding
 from courselens.library.folder import FolderStore
-from index.records import Document, Passage
+from index.ranking import rank
+from index.records import Document, Passage, Scope
 
 
 def page(content, *passages, number=1):
@@ -31,6 +32,9 @@ class Shelf(TextIndices):
     def update(self, index, held, wanted):
         with mock.patch("courselens.library.documents.documents", lambda _, holding: self._documents[holding]):
             return super().update(index, held, wanted)
+
+    def search(self, index, held, text, kind, top):
+        return rank(self.open(index, held).text, text, Scope(frozenset(held), kind), top)
 
     def found(self, index, held, text):
         return sorted(match.passage.text for match in self.search(index, held, text, None, 100))
