@@ -15,8 +15,9 @@ FULL_SENTENCE = 6
 """Stems. A sentence with fewer seldom stands by itself."""
 COVERED = 0.3
 """What is left of a word's weight once the summary has it, so that the next sentence adds something."""
-QUESTION = 0.5
-OPENING_TITLE = 1.5
+UNFINISHED = 0.5
+"""The worth of a question, and of a line that leads into a formula or a list."""
+OPENING_TITLE = 2.0
 """How much the title with which a chapter begins is preferred."""
 TITLE_PHRASES, PHRASE_WORDS = 3, 3
 _PROSE = (Kind.TEXT, Kind.HANDWRITING)
@@ -37,7 +38,7 @@ def title_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector, tak
 
 
 def summary_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector) -> str:
-    """Return the few sentences that cover most of a chapter, in their order. What was said comes before what is written."""
+    """Return the few sentences that cover most of a chapter, in their order: spoken ones, or else written ones."""
     said = [sentence for stretch in stretches for sentence in stretch.said]
     spoken_enough = any(len(stems(sentence)) >= FULL_SENTENCE // 2 for sentence in said)
     sentences = list(dict.fromkeys(said if spoken_enough else [*_written(stretches), *said]))
@@ -46,7 +47,7 @@ def summary_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector) -
 
     def worth(sentence: str) -> float:
         fullness = min(len(vectors[sentence]) / FULL_SENTENCE, 1)
-        return cosine(vectors[sentence], wanted) * fullness * (QUESTION if sentence.endswith(("?", "？")) else 1)
+        return cosine(vectors[sentence], wanted) * fullness * (1 if _is_whole(sentence) else UNFINISHED)
 
     for _ in range(SUMMARY_SENTENCES):
         best = max((sentence for sentence in sentences if sentence not in chosen), key=worth, default="")
@@ -65,6 +66,12 @@ def _written(stretches: Sequence[Stretch]) -> Iterator[str]:
             yield _BULLET.sub("", " ".join(item.split()))
 
 
+def _is_whole(sentence: str) -> bool:
+    if sentence.endswith((*"?？:,",)):
+        return False
+    return sentence.endswith((*".!。！",)) or bool(stems(sentence.rpartition(" ")[2]))
+
+
 def _ended(sentence: str) -> str:
     return sentence if sentence.endswith((*".?!…。？！",)) else f"{sentence.rstrip(',;:')}."
 
@@ -78,7 +85,7 @@ def _key_phrases(stretches: Sequence[Stretch], centroid: Vector) -> str:
     def worth(key: tuple[str, ...]) -> float:
         count = forms[key].total()
         weight = sum(centroid.get(word, 0) for word in dict.fromkeys(key))
-        return weight * math.log1p(count) / (1 if count > 1 else len(key) + 1)
+        return weight * math.log1p(count) / (1 if count >= len(key) else 2 * len(key))
 
     phrases, used = list[str](), set[str]()
     for key in sorted(forms, key=worth, reverse=True):

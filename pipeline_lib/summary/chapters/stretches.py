@@ -13,7 +13,7 @@ SPOKEN_SECONDS = 20.0
 """Between the places where speech alone may begin a chapter."""
 LONG_SHOWING_SECONDS = 120.0
 """A board, a talking head or a demonstration stays longer, and its topic may shift without a new page."""
-NEW_TITLE, SECTION_SLIDE, SAME_TITLE, MID_PAGE = 0.2, 0.9, -0.5, -0.1
+NEW_TITLE, SECTION_SLIDE, SAME_TITLE, NEW_SENTENCE = 0.25, 1.0, -0.5, -0.3
 """What a beginning is worth, in the units of `shifts.CHAPTER_COST`."""
 PAUSE_WORTH, LONG_PAUSE_SECONDS = 0.15, 4.0
 SECTION_WORDS = 3
@@ -106,11 +106,12 @@ def _spoken_starts(shown: Sequence[Shown], sentences: Sequence[Cue]) -> Iterator
         pause = min(max(sentence.start - before.end, 0) / LONG_PAUSE_SECONDS, 1)
         if sentence.start - last >= SPOKEN_SECONDS * (1 - pause / 2):
             last = sentence.start
-            yield round(sentence.start, 3), PAUSE_WORTH * pause + (MID_PAGE if page else 0)
+            yield round(sentence.start, 3), NEW_SENTENCE + PAUSE_WORTH * pause
 
 
 def _page_starts(shown: Sequence[Shown]) -> Iterator[tuple[float, float]]:
     before, announced = set[str](), False
+    new_title = 0 if sum(map(_is_section, shown)) > 1 else NEW_TITLE  # the author's own outline comes first
     for page in shown:
         title = set(stems(_title(page)))
         if announced or (title and title == before):
@@ -118,7 +119,7 @@ def _page_starts(shown: Sequence[Shown]) -> Iterator[tuple[float, float]]:
         elif _is_section(page):
             yield page.start, SECTION_SLIDE
         else:
-            yield page.start, NEW_TITLE * len(title - before) / max(len(title), 1)
+            yield page.start, new_title * len(title - before) / max(len(title), 1)
         before, announced = title or before, _is_section(page)
 
 

@@ -3,13 +3,14 @@
 Silence and music are left out, so they cost nothing and give no words. A window ends in the best pause near its end.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from faster_whisper.vad import get_vad_model
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from pipeline_lib.media.audio import RATE, Samples, is_silent
 
@@ -31,6 +32,8 @@ PAUSE = 9
 """Frames over which a pause is measured."""
 LEVEL, MAX_GAIN = 0.5, 100.0
 """The detector misses faint speech, so sound is turned up until its peaks reach this level, by 40 dB at most."""
+LEVEL_SPAN = 63
+"""Frames over which the level is taken: longer than a pause in a sentence, shorter than a question from the hall."""
 
 _FRAMES = np.dtype([("samples", np.float32, FRAME), ("number", np.int64), ("voice", np.float32)])
 
@@ -43,7 +46,7 @@ class Window:
 
     @property
     def samples(self) -> Samples:
-        return _turned_up(self.frames["samples"].ravel())
+        return _turned_up(self.frames["samples"])
 
     @property
     def seconds(self) -> float:
@@ -67,10 +70,10 @@ class Window:
         return start + int((voice - np.linspace(0, 0.5, len(voice))).argmin())
 
 
-def windows(blocks: Iterable[Samples], skipped: Sequence[tuple[float, float]] = ()) -> Iterator[Window]:
-    """Yield the speech in the blocks, but for that between the ``skipped`` times."""
+def windows(blocks: Iterable[Samples]) -> Iterator[Window]:
+    """Yield the speech in the blocks."""
     held = np.zeros(0, _FRAMES)
-    for speech in _speech(blocks, skipped):
+    for speech in _speech(blocks):
         held = np.concatenate([held, speech])
         while len(held) > WINDOW:
             cut = Window(held).pause(WINDOW - CUT_RANGE, WINDOW)
@@ -80,7 +83,7 @@ def windows(blocks: Iterable[Samples], skipped: Sequence[tuple[float, float]] = 
         yield Window(held)
 
 
-def _speech(blocks: Iterable[Samples], skipped: Sequence[tuple[float, float]]) -> Iterator[NDArray[np.void]]:
+def _speech(blocks: Iterable[Samples]) -> Iterator[NDArray[np.void]]:
     before = np.zeros(2 * MARGIN, _FRAMES)
     before["number"] = np.arange(-len(before), 0)
     for block in chain(blocks, [np.zeros(MARGIN * FRAME, np.float32)]):
@@ -88,11 +91,8 @@ def _speech(blocks: Iterable[Samples], skipped: Sequence[tuple[float, float]]) -
         frames["number"] = before["number"][0] + np.arange(len(frames))
         fresh = frames[len(before) :]
         fresh["samples"] = np.pad(block, (0, -len(block) % FRAME)).reshape(-1, FRAME)
-        wanted, times = np.ones(len(fresh), bool), Window(fresh).times
-        for start, end in skipped:
-            wanted &= (times < start) | (times > end)
-        if wanted.any() and not is_silent(block):
-            fresh["voice"] = get_vad_model()(Window(frames[MARGIN:]).samples).ravel()[MARGIN:] * wanted
+        if not is_silent(block):
+            fresh["voice"] = get_vad_model()(Window(frames[MARGIN:]).samples).ravel()[MARGIN:]
         kept = _kept(frames["voice"]) & (frames["number"] >= 0)
         yield frames[MARGIN:-MARGIN][kept[MARGIN:-MARGIN]]
         before = frames[-len(before) :]
@@ -104,6 +104,8 @@ def _kept(voice: Samples) -> NDArray[np.bool_]:
     return np.convolve(sure & (voice >= MAYBE_VOICE), np.ones(2 * PADDING + 1), "same") > 0
 
 
-def _turned_up(samples: Samples) -> Samples:
-    peak = float(np.quantile(np.abs(samples[::7]), 0.999))  # a knock on the microphone sets no level
-    return np.clip(samples * np.float32(np.clip(LEVEL / max(peak, 1e-9), 1, MAX_GAIN)), -1, 1)
+def _turned_up(frames: Samples) -> Samples:
+    """Return the frames' samples in a row, with a gain that follows the level slowly."""
+    peaks = maximum_filter1d(np.abs(frames).max(axis=1), LEVEL_SPAN)
+    gains = uniform_filter1d(LEVEL / peaks.clip(LEVEL / MAX_GAIN, LEVEL), LEVEL_SPAN)
+    return np.asarray(frames * gains[:, None]).ravel()
