@@ -20,21 +20,25 @@ BESIDE, AROUND = 0.7, 0.15  # ems beside and around a line that must agree too, 
 SMOOTH = 0.8  # pixels of blur that take out a codec's ringing and a sensor's noise
 BLURS = (1.0, 2.0)  # further blurs, whose mixtures stand for those of any lens or scaler
 STROKE, STROKE_LENGTH = 0.07, 0.16  # ems of the piece that tells a 6 from an 8 in light type
-ALLOWED = 0.5  # share of that piece's trace that may be left over
+ALLOWED = 0.28, 0.37  # shares of that piece's trace that may be left over: anywhere, and where noise leaves as much
+STANDING_OUT = 1.5  # times the line's usual misfit, beyond which one is not noise
 FAINTEST = 14  # grey levels of the faintest ink on a page
 LEAST_GAIN = 0.15  # share of the page's contrast that a washed-out projection still has
 LARGEST_SHIFT = 1.0  # pixels by which another renderer may set a letter aside
+
+_HOPELESS = np.ones(1, np.float32)
 
 
 def confirms(page: Pixels, frame: Pixels, em: float) -> bool:
     """Compare two grey cuttings of one line with its margins, in type of ``em`` pixels."""
     if em < SMALLEST_EM or min(page.shape) < 3:
         return False
-    return leftover(page, frame, em) <= ALLOWED
+    misfits = _misfits(page, frame, em)
+    return bool(misfits.max() <= np.clip(STANDING_OUT * np.percentile(misfits, 75, method="lower"), *ALLOWED))
 
 
-def leftover(page: Pixels, frame: Pixels, em: float) -> float:
-    """Return the largest misfit, as a share of what the smallest change to a character would leave there."""
+def _misfits(page: Pixels, frame: Pixels, em: float) -> Patch:
+    """Return the misfit in each em of the line, as a share of what the smallest change would leave there."""
     scale = min(WORKING_EM / em, 1.0)
     contrast = _contrast(page, em)
     sharp, seen = (_reduced(cutting, scale) for cutting in (page, frame))
@@ -43,12 +47,13 @@ def leftover(page: Pixels, frame: Pixels, em: float) -> float:
     drawn, seen = _blur(sharp, SMOOTH), _blur(seen, SMOOTH)
     fitted, weights = _fit(drawn, seen)
     if weights.sum() < LEAST_GAIN:
-        return np.inf
+        return _HOPELESS
     fitted, weights = _fit(_shifted(drawn, fitted, seen, em), seen)
     trace = sum(weight * _trace(em, hypot(SMOOTH, blur)) for weight, blur in zip(weights, (0, *BLURS), strict=True))
     if trace <= 0 or weights.sum() < LEAST_GAIN or not contrast.any():
-        return np.inf
-    return float((abs(seen - fitted).max(axis=0) / contrast).max() / trace)
+        return _HOPELESS
+    columns = abs(seen - fitted).max(axis=0) / contrast[0] / trace
+    return np.asarray(np.maximum.reduceat(columns, np.arange(0, len(columns), round(em))), np.float32)
 
 
 def _contrast(page: Pixels, em: float) -> Patch:

@@ -28,7 +28,7 @@ ONE_ROW = 1.7  # ems of a line that the recogniser can read in one piece
 def inherit(
     loan: Loan, changed: Sequence[Box], moving: Sequence[Box], read: ReadBoxes
 ) -> tuple[tuple[Line, ...], tuple[Region, ...]] | None:
-    """Return the frame's lines and regions, or None if it differs from the page by more than a pointer and some words."""
+    """Return the frame's lines and regions, or None if more than a pointer and some words differ from the page."""
     (deck, number), size = loan.leaf, loan.drawn.shape[::-1]
     specks = [_in_pixels(box, size) for box in changed]
     if deck.regions is None or loan.pose[2, :2].any() or loan.share < 1 - MOST_DOUBTED or len(specks) > POINTERS:

@@ -1,0 +1,54 @@
+"""The command that exports summaries, chapters, captions and regions."""
+
+import click
+
+from courselens.cli import output
+from courselens.cli.options import FAILED, json_option, library_option
+from courselens.exports import FORMATS
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option("--format", "form", type=click.Choice(list(FORMATS), False), default="pdf", show_default=True)
+@click.option("--out", metavar="PATH", help="The file or folder to write.  [default: named after FILE, here]")
+@click.option("--course", metavar="C", help="Export every file of a course that the format suits.")
+@click.option("--link", metavar="URL", help="The address of a moment, with {seconds}, and {source} or {file}.")
+@click.option("--as-filmed", is_flag=True, help="Do not straighten a filmed screen or board.")
+@click.option("--overwrite", is_flag=True, help="Replace what is in the way.")
+@library_option
+@json_option
+def export(
+    files: tuple[str, ...],
+    form: str,
+    out: str | None,
+    course: str | None,
+    link: str | None,
+    as_filmed: bool,
+    overwrite: bool,
+    library: str | None,
+    as_json: bool,
+) -> None:
+    """Write a file's summary, chapters, captions or regions. FILE is its path below SOURCE, or its id."""
+    from courselens.jobs.export import export
+
+    report = export(
+        files,
+        format=form,
+        out=out,
+        course=course,
+        link=link,
+        straighten=not as_filmed,
+        overwrite=overwrite,
+        library=library,
+    )
+    if as_json:
+        output.show_json(report)
+    else:
+        for written in report.written:
+            output.show(written.path)
+    output.note_failures(report.failed)
+    if report.failed:
+        raise SystemExit(FAILED)
+
+
+COMMANDS = (export,)
