@@ -38,7 +38,7 @@ class Lecture:
         return (self.height, self.rate, self.acts) == (1080, 30, ORDINARY)
 
 
-_SPEED = Lecture("screen", "physics", 600, 21, ORDINARY, 36, 1080, 30)
+_SPEED = Lecture("screen", "physics", 420, 21, ORDINARY, 36, 1080, 30)
 SETS = {
     "dev": {
         "dev-screen": Lecture("screen", "short_range", 150, 1, EVENTFUL, height=1080),
@@ -56,8 +56,8 @@ SETS = {
         ),
         "hall": Lecture("hall", "team_dynamics_game_design", 180, 13, PROJECTED, rate=10),
         "pans": Lecture("hall", "computer_vision_2_2", 180, 14, PROJECTED, 10, rate=10, rests=(5, 18)),
-        "board": Lecture("board", "lecture_06", 240, 15, (0, 1, 2, 3, 7), rate=10),
-        "board-2": Lecture("board", "nm_lecture_03", 240, 16, (0, 1, 2, 3, 8), rate=10),
+        "board": Lecture("board", "lecture_06", 240, 15, (0, 1, 2, 3, 7), rate=6),
+        "board-2": Lecture("board", "nm_lecture_03", 240, 16, (0, 1, 2, 3, 8), rate=6),
         "speed": _SPEED,
     },
     "streams": {
