@@ -102,7 +102,7 @@ def _resampler() -> av.AudioResampler:
 
 
 def _mono(frame: AudioFrame) -> Samples:
-    channels = np.nan_to_num(frame.to_ndarray().reshape(frame.samples, -1), posinf=0, neginf=0)
+    channels = np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0).reshape(frame.samples, -1)
     products = channels.T @ channels
     opposed = products[0] < OPPOSED * np.sqrt(products[0, 0] * products.diagonal())
     return np.asarray(channels @ (np.where(opposed, -1, 1) / len(opposed)).astype(np.float32), np.float32)

@@ -61,7 +61,7 @@ def sound_offset(first: bytes, second: bytes) -> float | None:
     one, other = _signs(first), _signs(second)
     lag = int(_correlation(one, other).argmax()) - len(first) + 1
     begin, end = max(0, -lag), min(len(first), len(second) - lag)
-    sounding = one.any(axis=0), other.any(axis=0)
+    sounding = np.asarray(one.any(axis=0)), np.asarray(other.any(axis=0))
     shared = sounding[0][begin:end] & sounding[1][begin + lag : end + lag]
     least = min(sounding[0].sum(), sounding[1].sum())
     if min(sounding[0][begin:end].sum(), sounding[1][begin + lag : end + lag].sum()) < OVERLAP_SHARE * least:

@@ -66,14 +66,20 @@ def test_windows_end_in_pauses_and_lose_no_voice(windows):
         Draft(spread("again and " * 40, 12), -0.1, 0),
         Draft(spread("Each word of this.", 2), -0.1, 0),
         Draft(spread(SAID.upper(), 12), -1.5, 0),
-        Draft(spread("Cholesky, Gramian, kurtosis, Householder, eigenvalue, heteroskedasticity.", 12), -0.1, 0),
         Draft((), -0.1, 0),
     ],
-    ids=["loops", "stops early", "unlikely", "recites", "empty"],
+    ids=["loops", "stops early", "unlikely", "empty"],
 )
 def test_a_failed_reading_is_redone_without_hints(tokens, windows, failure):
     scripted = Scripted(tokens, lambda seconds, hinted, _: failure if hinted else Draft(spread(SAID, seconds), -0.1, 0))
     assert "".join(word.text for word in hear(scripted, windows(tone(12)), [Cue(0, 9, SLIDE)])).strip() == SAID
+
+
+def test_a_reading_that_recites_its_hints_is_not_believed(tokens, windows):
+    hints = [Cue(0, 9, SLIDE)]
+    recital = Draft(spread(", ".join(Glossary(hints, tokens).terms(0, 9, "en")), 4), -0.1, 0)
+    scripted = Scripted(tokens, lambda _, hinted, __: recital if hinted else Draft(spread("Thank you.", 4), -0.8, 0.9))
+    assert list(hear(scripted, windows(tone(4)), hints)) == []
 
 
 def test_a_window_that_is_never_read_to_its_end_is_read_in_parts(tokens, windows):

@@ -43,7 +43,7 @@ def summary_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector) -
     spoken_enough = any(len(stems(sentence)) >= FULL_SENTENCE // 2 for sentence in said)
     sentences = list(dict.fromkeys(said if spoken_enough else [*_written(stretches), *said]))
     vectors = {sentence: weighted(Counter(stems(sentence)), rarity) for sentence in sentences}
-    wanted, chosen, room = dict(centroid), set(), SUMMARY_CHARACTERS
+    wanted, chosen, room = dict(centroid), set[str](), SUMMARY_CHARACTERS
 
     def worth(sentence: str) -> float:
         fullness = min(len(vectors[sentence]) / FULL_SENTENCE, 1)

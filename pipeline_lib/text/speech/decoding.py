@@ -23,9 +23,9 @@ LOOPING, UNLIKELY, NO_SPEECH = 2.4, -1.0, 0.6
 """Whisper's own limits: on how well a text compresses, its tokens' mean log probability, and the odds of no speech."""
 DOUBTFUL = -0.5
 """Where Whisper itself hears no speech, words are believed only if they are more likely than this."""
-UNHEARD_SECONDS = 2.5
-"""No word holds so much voice."""
-LEAST_HALVED_SECONDS = 10.0
+UNHEARD_SECONDS, UNHEARD_END_SECONDS = 2.5, 1.5
+"""No word or gap between words holds so much voice, nor does the end of a window after its last word."""
+LEAST_HALVED_SECONDS = 8.0
 OTHER_LANGUAGE = 0.8
 """How sure a window must be of its language to leave that of the talk so far."""
 
@@ -42,12 +42,10 @@ def hear(whisper: Whisper, windows: Iterator[Window], hints: Sequence[Cue]) -> I
 
 
 def _languages(whisper: Whisper, batch: list[Window], encodings: list[Encoding], before: str | None) -> list[str]:
-    """Name each window's language. While a batch ends in the language of the last, only its end is tested."""
-    last = Counter(whisper.languages(encodings[-1]))
-    if before and last.most_common(1)[0][0] == before:
-        return [before] * len(batch)
-    odds = [*(Counter(whisper.languages(encoding)) for encoding in encodings[:-1]), last]
-    language = before or max(last, key=lambda name: sum(o[name] * w.seconds for o, w in zip(odds, batch, strict=True)))
+    """Name each window's language: that of the talk so far, or of its first batch, unless it is sure of another."""
+    odds = [Counter(whisper.languages(encoding)) for encoding in encodings]
+    lengths = [window.seconds for window in batch]
+    language = before or max(odds[0], key=lambda name: np.dot([window[name] for window in odds], lengths))
     languages = []
     for window in odds:
         [(likeliest, sureness)] = window.most_common(1)
@@ -68,15 +66,17 @@ def _read(whisper: Whisper, batch: list[tuple[Window, Encoding]], language: str,
         yield from respelled(words, near, glossary)
 
 
-def _read_again(whisper: Whisper, window: Window, encoding: Encoding, language: str) -> Iterator[Word]:
+def _read_again(
+    whisper: Whisper, window: Window, encoding: Encoding, language: str, whole: bool = True
+) -> Iterator[Word]:
     [draft] = whisper.write([encoding], [window.seconds], language, [[]], SECOND_BEAM)
     if draft.no_speech > NO_SPEECH and (draft.likelihood < DOUBTFUL or _loops(draft)):
         return
-    if (_loops(draft) or _skips(draft, window)) and window.seconds >= LEAST_HALVED_SECONDS:
+    if (_loops(draft) or (whole and _skips(draft, window))) and window.seconds >= LEAST_HALVED_SECONDS:
         size = len(window.frames)
         cut = window.pause(size // 3, 2 * size // 3)
         for half in (window.part(0, cut), window.part(cut, size)):
-            yield from _read_again(whisper, half, whisper.encode(half.samples), language)
+            yield from _read_again(whisper, half, whisper.encode(half.samples), language, whole=False)
     elif not _loops(draft):
         yield from _placed(draft.words, window)
 
@@ -91,18 +91,20 @@ def _loops(draft: Draft) -> bool:
 
 
 def _skips(draft: Draft, window: Window) -> bool:
-    starts = [0.0, *(word.start for word in draft.words), window.seconds]
+    edges = [0.0, *(time for word in draft.words for time in (word.start, word.end)), window.seconds]
     voice = np.r_[0, np.cumsum(window.voiced)] * FRAME_SECONDS
-    return bool(np.diff(np.interp(starts, np.arange(len(voice)) * FRAME_SECONDS, voice)).max() > UNHEARD_SECONDS)
+    held = np.diff(np.interp(edges, np.arange(len(voice)) * FRAME_SECONDS, voice))
+    return bool(held.max() > UNHEARD_SECONDS or held[-1] > UNHEARD_END_SECONDS)
 
 
 def _placed(words: Iterable[Word], window: Window) -> Iterator[Word]:
     """Put words on the player's clock. One that spans a pause which was left out goes to the side with more voice."""
-    times, voiced = window.times, window.voiced
+    times, voiced = window.times, np.flatnonzero(window.voiced)
+    if not len(voiced):
+        return
     runs = np.r_[0, np.cumsum(np.diff(times) > 1.5 * FRAME_SECONDS)]
     for word in words:
-        first = min(int(word.start / FRAME_SECONDS), len(times) - 1)
-        frames = np.arange(first, np.clip(int(word.end / FRAME_SECONDS), first + 1, len(times)))
-        frames = frames[voiced[frames]] if voiced[frames].any() else frames[-1:]
+        first, stop = np.searchsorted(voiced, np.array([word.start, word.end]) // FRAME_SECONDS)
+        frames = voiced[min(first, len(voiced) - 1) : max(stop, first + 1)]
         frames = frames[runs[frames] == np.bincount(runs[frames]).argmax()]
         yield replace(word, start=float(times[frames[0]]), end=float(times[frames[-1]]) + FRAME_SECONDS)
