@@ -28,6 +28,8 @@ class Progress:
     share: float
     """The part of the expected work that is done, in 0..1."""
     elapsed: float
+    transcribing: bool = False
+    """Speech comes in a pass of its own, after the files have been read."""
 
     @property
     def seconds_left(self) -> float | None:

@@ -5,13 +5,14 @@ Lists the sources in the variable `courselens_source`, and brings the library an
 | Task | What it does |
 |---|---|
 | `discover` | Lists the sources, takes removed files out of search, and deals the rest into batches, the newest first |
-| `extract` | Reads a batch, and publishes its files as they finish. No file starts after the time budget has run out |
-| `publish` | Retires the old names of renamed files, and counts |
+| `extract` | Publishes a batch's pages, words, codes and vectors, and then its speech. None starts after the budget |
+| `publish` | Retires the old names of renamed files, joins decks, twins and recordings across batches, and counts |
 | `report` | Stores the report for **Browse > Courselens**. Fails, and sends a notice, if anything has newly failed |
 
 **If the run is red,** the log of `report` names each cause. A file that cannot be read fails one night, stays on the
-status page, and is tried again when it or its stage changes. What was not reached is carried over to the next night.
-To go on sooner, trigger the DAG: that is safe at any time.
+status page, and is tried again when it or its stage changes. So does a speech model or an embedder that cannot be had,
+which each night tries again. What was not reached is carried over to the next night. To go on sooner, trigger the DAG:
+that is safe at any time.
 """
 
 from datetime import datetime
@@ -41,6 +42,7 @@ with DAG(
         ),
         "allow_removal": Param(False, type="boolean", description="Go on even if much of a source has gone"),
         "retry_failed": Param(False, type="boolean", description="Read again the files that could not be read"),
+        "no_speech": Param(False, type="boolean", description="Transcribe nothing. A later night makes up for it"),
     },
     **SHARED,
 ):
@@ -48,6 +50,9 @@ with DAG(
     extract = ExtractBatch.partial(task_id=EXTRACT, priority_weight=BEFORE_A_REINDEX, **EXTRACTION).expand(
         batch=discover.output
     )
-    publish = Publish(task_id=PUBLISH, trigger_rule=TriggerRule.ALL_DONE)
+    # It reads again a recording whose deck came after it, so it runs where the batches do.
+    publish = Publish(
+        task_id=PUBLISH, trigger_rule=TriggerRule.ALL_DONE, priority_weight=BEFORE_A_REINDEX, **EXTRACTION
+    )
     report = Report(task_id="report", trigger_rule=TriggerRule.ALL_DONE, **NOTIFYING)
     extract >> publish >> report

@@ -1,13 +1,14 @@
 """### Build a new generation beside the live one
 
 Trigger this after a new model or an upgrade of Courselens, or to move to another search server. It also starts on an
-event of the asset `courselens_models`, whose extra names the model: `{"model": "s3://models/campus-2"}`.
+event of the asset `courselens_models`, whose extra names the model: `{"model": "s3://models/campus-2"}`. It may
+name an `embedder` or a `speech_model` in the same way.
 
 | Task | What it does |
 |---|---|
-| `begin` | Tries the model, and deals the files that it affects into batches |
+| `begin` | Tries the models, and deals the files that it affects into batches |
 | `extract` | Redoes a batch from its stored pages, and only the stages that have changed |
-| `swap` | Catches up with new files, checks counts and known queries, and makes the generation live in one write |
+| `swap` | Catches up with new files, checks counts and judged queries, and makes the generation live in one write |
 
 Search goes on from the live generation meanwhile. **If the run is red,** the log of `swap` says why, and whether the
 generation went live. A new run with the same model resumes the work. To go back, trigger `courselens_rollback`.
@@ -30,6 +31,16 @@ with DAG(
             None,
             type=["null", "string"],
             description="A listed model, bundled, s3://bucket/prefix or a folder on the workers. Empty: the live one",
+        ),
+        "embedder": Param(
+            None,
+            type=["null", "string"],
+            description="A name on the hub, a folder on the workers, or none. Empty: the live one",
+        ),
+        "speech_model": Param(
+            None,
+            type=["null", "string"],
+            description="A name on the hub or a folder on the workers. Empty: the live one",
         ),
         "tolerance": Param(
             TOLERANCE, type="number", minimum=0, maximum=1, description="The share that a check allows to be lost"

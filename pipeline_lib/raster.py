@@ -23,6 +23,11 @@ def decode(jpeg: bytes) -> Pixels:
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
 
 
+def decode_grey(jpeg: bytes) -> Pixels:
+    """Return that picture's brightness alone, which is quicker."""
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+
+
 def pixel_box(box: Box, shape: tuple[int, ...]) -> tuple[int, int, int, int]:
     """Return ``x0, y0, x1, y1`` of the pixels that a box covers: at least one, and all inside the picture."""
     height, width = shape[:2]

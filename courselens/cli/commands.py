@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from courselens.cli import modelling, output, upkeep
+from courselens.cli import exporting, learning, modelling, output, searching, serving, upkeep
 from courselens.cli.options import (
     FAILED,
     INTERRUPTED,
@@ -17,8 +17,13 @@ from courselens.cli.options import (
 )
 from courselens.errors import CourselensError, UsageError
 
+_GROUPS = (searching, exporting, learning, serving, upkeep, modelling)
 
-@click.group(commands=(*upkeep.COMMANDS, *modelling.COMMANDS), context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    commands=[each for group in _GROUPS for each in group.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="courselens")
 def app() -> None:
     """Search courseware and lecture recordings by region, page and second."""
@@ -44,19 +49,24 @@ def demo() -> None:
 @click.option("--label-maps", is_flag=True, help="With --draw, also write the kind of each cell of each page.")
 @workers_option
 @no_speech_option
-def analyze(files: tuple[str, ...], as_json: bool, draw: str | None, label_maps: bool, workers: int | None) -> None:
-    """Print the pages and regions of some files. No library is needed."""
+def analyze(
+    files: tuple[str, ...], as_json: bool, draw: str | None, label_maps: bool, workers: int | None, no_speech: bool
+) -> None:
+    """Print the pages, regions, speech and chapters of some files. No library is needed."""
     from courselens.cli.progress import progress_display
     from courselens.jobs.analyze import analyze_each
+    from courselens.settings import load_settings
 
-    failed = False
+    failed, settings = False, load_settings(workers=workers, speech=False if no_speech else None)
     with progress_display() as watcher:
-        for analysis in analyze_each(files, draw=draw, label_maps=label_maps, workers=workers, progress=watcher):
+        for analysis in analyze_each(files, draw=draw, label_maps=label_maps, progress=watcher, settings=settings):
             watcher.clear()
             (output.show_json if as_json else output.show_analysis)(analysis)
-            if analysis.error is not None:
-                output.note(f"failed: {analysis.source}: {analysis.error}")
+            for cause in analysis.faults if analysis.error is None else (analysis.error,):
+                output.note(f"failed: {analysis.source}: {cause}")
                 failed = True
+            if analysis.deferred:
+                output.note(f"no speech: {analysis.source}: {analysis.deferred}")
     sys.exit(FAILED if failed else 0)
 
 
@@ -69,7 +79,13 @@ def analyze(files: tuple[str, ...], as_json: bool, draw: str | None, label_maps:
 @click.option("--retry-failed", is_flag=True, help="Read again the files known to be bad.")
 @json_option
 def ingest(
-    source: str, library: str | None, workers: int | None, allow_removal: bool, retry_failed: bool, as_json: bool
+    source: str,
+    library: str | None,
+    workers: int | None,
+    no_speech: bool,
+    allow_removal: bool,
+    retry_failed: bool,
+    as_json: bool,
 ) -> None:
     """Make the files of a folder or an s3:// prefix searchable. Only what is new or changed is read."""
     from courselens.cli.progress import progress_display
@@ -80,35 +96,16 @@ def ingest(
             source,
             library=library,
             workers=workers,
+            speech=False if no_speech else None,
             allow_removal=allow_removal,
             retry_failed=retry_failed,
             progress=watcher,
         )
     (output.show_json if as_json else output.show_ingest)(report)
     output.note_failures(report.failed)
+    for each in report.deferred:
+        output.note(output.deferral(each))
     sys.exit(FAILED if report.failed else 0)
-
-
-@app.command()
-@click.argument("text", nargs=-1, required=True)
-@library_option
-@click.option("--course", metavar="C", help="Only this course.")
-@click.option("--kind", metavar="K", help="Only this kind, such as formula, figure or speech.")
-@click.option("--top", default=10, show_default=True, metavar="N", help="How many hits.")
-@json_option
-def search(
-    text: tuple[str, ...], library: str | None, course: str | None, kind: str | None, top: int, as_json: bool
-) -> None:
-    """Find regions by their words. Words in "double quotes" must stand together."""
-    from courselens.jobs.search import search
-
-    hits = search(" ".join(text), library=library, course=course, kind=kind, top=top)
-    if as_json:
-        output.show_json({"hits": hits})
-    elif hits:
-        output.show_hits(hits, " ".join(text))
-    else:
-        output.note("No hits." if course is None else "No hits in that course. `courselens status` names the courses.")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The commands for a team's own models: training, scoring, keeping and activating them."""
+"""The commands for a team's own models: training, keeping and activating them."""
 
 import sys
 from functools import partial
@@ -15,29 +15,35 @@ steps_option = click.option("--steps", type=int, metavar="N", help="How long to 
 
 
 @click.command()
-@click.argument("labels")
+@click.argument("labels", required=False)
 @click.option("--out", required=True, metavar="FOLDER", help="A new or empty folder for the model.")
 @click.option("--from", "start", metavar="NAME|FOLDER", help="The model to start from.  [default: the live one]")
 @steps_option
+@click.option("--codebook", is_flag=True, help="Learn the picture search's codebook from the library instead.")
+@click.option("--pages", type=int, metavar="N", help="With --codebook, how many pages to learn from.  [default: 500]")
 @library_option
 @json_option
-def train(labels: str, out: str, start: str | None, steps: int | None, library: str | None, as_json: bool) -> None:
+def train(
+    labels: str | None,
+    out: str,
+    start: str | None,
+    steps: int | None,
+    codebook: bool,
+    pages: int | None,
+    library: str | None,
+    as_json: bool,
+) -> None:
     """Fine-tune the regions on COCO or YOLO labels. Some pages are held out, and scored before and after."""
-    from courselens.jobs.train import train
+    if codebook and (labels, start, steps) == (None, None, None):
+        from courselens.jobs.codebooks import learn_codebook
 
-    (show_json if as_json else text.show_training)(train(labels, out, start=start, steps=steps, library=library))
+        (show_json if as_json else text.show_codebook)(learn_codebook(out, pages=pages, library=library))
+    elif labels is not None and not codebook and pages is None:
+        from courselens.jobs.train import train
 
-
-@click.command()
-@click.argument("labels")
-@click.option("--model", metavar="NAME|FOLDER", help="The model to score.  [default: the live one]")
-@library_option
-@json_option
-def evaluate(labels: str, model: str | None, library: str | None, as_json: bool) -> None:
-    """Score a model on COCO or YOLO labels."""
-    from courselens.jobs.evaluate import evaluate
-
-    (show_json if as_json else text.show_evaluation)(evaluate(labels, model=model, library=library))
+        (show_json if as_json else text.show_training)(train(labels, out, start=start, steps=steps, library=library))
+    else:
+        raise click.UsageError("Give either LABELS, with --from and --steps if you wish, or --codebook, with --pages.")
 
 
 @click.command()
@@ -71,8 +77,8 @@ def enrich(
 ) -> None:
     """Train on the archive's own pages. Reindex only if the new model is better on the labels EVALUATION."""
     from courselens.cli.progress import progress_display
-    from courselens.jobs.checks import read_queries
     from courselens.jobs.enrich import PAGES, enrich
+    from courselens.jobs.judged import read_queries
 
     with progress_display() as watcher:
         report = enrich(
@@ -162,4 +168,4 @@ def remove(name: str, library: str | None, as_json: bool) -> None:
     (show_json if as_json else text.show_removed)(remove_model(name, library=library))
 
 
-COMMANDS = (train, evaluate, enrich, models)
+COMMANDS = (train, enrich, models)

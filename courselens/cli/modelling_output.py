@@ -11,10 +11,16 @@ from courselens.cli.upkeep_output import show_reindex
 from courselens.jobs.comparison import MAIN_SCORES
 
 if TYPE_CHECKING:
+    from courselens.jobs.codebooks import CodebookReport
     from courselens.jobs.enrich import EnrichReport
     from courselens.jobs.evaluate import Evaluation
     from courselens.jobs.models import Model
     from courselens.jobs.train import TrainReport
+
+
+def show_codebook(report: CodebookReport) -> None:
+    show(f"{report.folder} holds {report.start} with a codebook learned from {report.pages:,} pages.")
+    show(f"`courselens reindex --model {shlex.quote(report.folder)}` codes the stored pages with it.")
 
 
 def show_evaluation(evaluation: Evaluation) -> None:

@@ -7,18 +7,20 @@ import logging
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from courselens.clock import clock
+
 if TYPE_CHECKING:
-    from courselens.jobs.analyze import Analysis
+    from courselens.jobs.analyzing import Analysis
+    from courselens.jobs.deferrals import Deferral
     from courselens.jobs.demo import Demo
     from courselens.jobs.failures import Failure
     from courselens.jobs.ingest import IngestReport
-    from courselens.jobs.search import Hit
     from courselens.jobs.status import Status
     from pipeline_lib.records import Box
 
@@ -54,6 +56,11 @@ def note_failures(failed: Iterable[Failure]) -> None:
         note(f"failed: {failure.source}: {failure.error}")
 
 
+def deferral(each: Deferral) -> str:
+    cause = f", for this reason: {each.cause}" if each.cause else ""
+    return f"No {each.stage} yet for {counted(each.files, 'file')}{cause}. A later ingest makes up for it."
+
+
 def show_json(result: object) -> None:
     print(json.dumps(result, default=asdict), flush=True)
 
@@ -61,13 +68,18 @@ def show_json(result: object) -> None:
 def show_analysis(analysis: Analysis) -> None:
     if analysis.error is not None:
         return
-    size = counted(len(analysis.cues), "cue") if analysis.cues else counted(len(analysis.pages), "page")
-    show(f"{analysis.source}: {size}")
+    sizes = {"page": len(analysis.pages), "cue": len(analysis.cues), "chapter": len(analysis.chapters)}
+    show(f"{analysis.source}: {', '.join(counted(n, noun) for noun, n in sizes.items() if n) or '0 pages'}")
+    for chapter in analysis.chapters:
+        show(f"  chapter at {clock(chapter.start)}: {chapter.title}")
+        show(f"    {_excerpt(chapter.summary)}")
     for page in analysis.pages:
         shown = "" if page.start is None or page.end is None else f", {clock(page.start)} to {clock(page.end)}"
+        shown += f", the same as page {page.same_as}" if page.same_as else ""
         show(f"  page {page.page}{shown}" + (f", drawn in {page.drawing}" if page.drawing else ""))
         for region in page.regions:
-            show(f"    {region.kind:<11} {_box(region.box)}  {region.salience:.2f}  {_excerpt(region.text)}")
+            came = "" if region.start is None else f"{clock(region.start)}  "
+            show(f"    {region.kind:<11} {_box(region.box)}  {region.salience:.2f}  {came}{_excerpt(region.text)}")
     for cue in analysis.cues:
         show(f"  {clock(cue.start)}  {cue.text}")
 
@@ -86,17 +98,6 @@ def show_ingest(report: IngestReport) -> None:
             show(f"  and {len(report.passed_over) - LISTED_FILES:,} more, which --json lists")
 
 
-def show_hits(hits: Sequence[Hit], query: str) -> None:
-    for rank, hit in enumerate(hits, 1):
-        page = "" if hit.page is None else f", page {hit.page}"
-        second = "" if hit.start is None else f", at {clock(hit.start)} (second {int(hit.start)})"
-        show(f"{rank:>2}. {hit.source}{page}{second}")
-        show(f"    {_excerpt(hit.text, query)}")
-        course = f"{hit.course}, {hit.term}" if hit.term else hit.course
-        copies = f" | also in {counted(len(hit.copies), 'other file')}" if hit.copies else ""
-        show(f"    {hit.kind}{f' region {_box(hit.box)}' if hit.box else ''} | {course}{copies}")
-
-
 def show_status(status: Status) -> None:
     show(f"Library {status.library}, format {status.format}, updated {minute(status.updated)}")
     for source in status.sources:
@@ -112,6 +113,11 @@ def show_status(status: Status) -> None:
         state = f"kept, last live {minute(each.retired)}" if each.retired else each.state
         size = counted(each.contents, "file")
         show(f"Generation {each.number} ({state}): {size}, {each.engine or 'no index'}, {stages}")
+        for role, model in (("speech model", each.speech_model), ("embedder", each.embedder)):
+            if model:
+                show(f"  {role} {model}")
+    for lacking in status.deferred:
+        show(deferral(lacking))
     if status.outdated:
         show(f"A reindex is due: {counted(status.outdated, 'file')} read by other versions or models")
     for erasure in status.erasures:
@@ -124,27 +130,24 @@ def show_status(status: Status) -> None:
 
 
 def show_demo(demo: Demo) -> None:
+    from courselens.cli.searching_output import show_hits  # which imports this module
+
     show(f"$ courselens ingest {shlex.quote(demo.source)} --library {shlex.quote(demo.library)}")
     show_ingest(demo.ingested)
     note_failures(demo.ingested.failed)
+    for each in demo.ingested.deferred:
+        note(deferral(each))
     show("")
     show(f"$ courselens search {shlex.quote(demo.query)} --library {shlex.quote(demo.library)}")
-    show_hits(demo.hits, demo.query)
+    show_hits(demo.hits)
 
 
 def show(line: str) -> None:
     print(plain(line).rstrip(), flush=True)
 
 
-def _excerpt(text: str, query: str = "") -> str:
-    """Shorten a long text, from the line that has most of the query's words."""
-    from index.analysis import words  # its patterns are slow to compile
-
-    lines, sought = text.splitlines(), set(words(query))
-    if len(text) > EXCERPT_CHARACTERS:
-        first = max(range(len(lines)), key=lambda line: len(sought.intersection(words(lines[line]))))
-        lines = ["...", *lines[first:]] if first else lines
-    line = " ".join(" ".join(lines).split())
+def _excerpt(text: str) -> str:
+    line = " ".join(text.split())
     return line if len(line) <= EXCERPT_CHARACTERS else f"{line[:EXCERPT_CHARACTERS]} ..."
 
 
@@ -154,12 +157,6 @@ def _box(box: Box) -> str:
 
 def minute(timestamp: str) -> str:
     return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M} UTC"
-
-
-def clock(seconds: float) -> str:
-    minutes, second = divmod(int(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{second:02}" if hours else f"{minutes}:{second:02}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from courselens.cli.output import clock, note
+from courselens.cli.output import note
+from courselens.clock import clock
 from courselens.progress import Progress
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ class ProgressDisplay:
     def __call__(self, progress: Progress) -> None:
         left = "" if progress.seconds_left is None else f", about {clock(progress.seconds_left)} left"
         text = f"{progress.share:.0%}, {progress.files_done:,} of {progress.files:,} files{left}"
+        text = f"Transcribing: {text}" if progress.transcribing else text
+        self._logged = min(self._logged, progress.elapsed)  # each pass has its own clock
         if sys.stderr.isatty():
             self._bar = self._bar or _start_bar()
             self._bar.update(self._bar.task_ids[0], completed=progress.share, description=text)

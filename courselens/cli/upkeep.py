@@ -20,7 +20,8 @@ def run_reindex(
 ) -> None:
     """Run a job that ends in a reindex with the flags of its checks, show its report, and exit."""
     from courselens.cli.progress import progress_display
-    from courselens.jobs.checks import TOLERANCE, read_queries
+    from courselens.jobs.checks import TOLERANCE
+    from courselens.jobs.judged import read_queries
 
     known = read_queries(queries) if queries else ()
     with progress_display() as watcher:
@@ -33,6 +34,8 @@ def run_reindex(
 @click.command()
 @library_option
 @click.option("--model", metavar="NAME|FOLDER", help="A listed model, or a folder to add.  [default: the live one]")
+@click.option("--embedder", metavar="NAME", help="A name on the hub, a folder, or none.  [default: the live one]")
+@click.option("--speech-model", metavar="NAME", help="A name on the hub, or a folder.  [default: the live one]")
 @queries_option
 @tolerance_option
 @workers_option
@@ -40,6 +43,8 @@ def run_reindex(
 def reindex(
     library: str | None,
     model: str | None,
+    embedder: str | None,
+    speech_model: str | None,
     queries: str | None,
     tolerance: float | None,
     workers: int | None,
@@ -48,7 +53,8 @@ def reindex(
     """Build a new generation, check it, and make it live. Searches and ingests go on meanwhile."""
     from courselens.jobs.reindex import reindex
 
-    run_reindex(partial(reindex, library=library, model=model, workers=workers), queries, tolerance, as_json)
+    job = partial(reindex, library=library, model=model, embedder=embedder, speech_model=speech_model, workers=workers)
+    run_reindex(job, queries, tolerance, as_json)
 
 
 @click.command()

@@ -11,7 +11,7 @@ from courselens.library.erasures import lies_below
 from courselens.library.manifest import timestamp
 from courselens.sources.courses import arrange, read_course_file
 from courselens.sources.source import COURSE_FILE, Listing, Source, SourceFile
-from pipeline_lib.formats import Medium, medium_of
+from pipeline_lib.formats import medium_of
 
 LARGE_SHARE, FEW_FILES = 1 / 3, 3
 """A run that would remove more than this share of its source, and at least this many files, needs permission."""
@@ -24,7 +24,6 @@ class Plan:
 
     catalogue: Catalogue
     """The source's catalogue as it should be before any file is read."""
-    media: tuple[tuple[SourceFile, Medium], ...]
     removed: int
     """Not counting files that a new one has the size of. Those stay, as leaving, until it has been read."""
     unseen: Mapping[str, str]
@@ -34,8 +33,8 @@ class Plan:
 
 def discover(source: Source, listing: Listing, known: Catalogue, *, allow_removal: bool, retry_failed: bool) -> Plan:
     """Plan an ingest, reading no file but a changed ``course.toml``. Raises `RemovalError` if too much has gone."""
-    media = {file.path: (file, medium) for file in listing.files if (medium := medium_of(file.path))}
-    listed = {path: _listed(file, known.entries.get(path), retry_failed) for path, (file, _) in media.items()}
+    media = {file.path: file for file in listing.files if medium_of(file.path)}
+    listed = {path: _listed(file, known.entries.get(path), retry_failed) for path, file in media.items()}
     new = [entry for path, entry in listed.items() if path not in known.entries]
     missing = [entry for path, entry in known.entries.items() if path not in media]
     moved = _moved([entry for entry in missing if not lies_below(entry.path, listing.unreadable)], new)
@@ -54,7 +53,6 @@ def discover(source: Source, listing: Listing, known: Catalogue, *, allow_remova
     others = [file.path for file in listing.files if file.path not in media and not _is_course_file(file.path)]
     return Plan(
         arrange(Catalogue(kept | listed, files), source.base),
-        tuple(media.values()),
         len(removed),
         {path: why for path, why in unseen.items() if not _is_course_file(path)},
         tuple(sorted((*others, *listing.special))),

@@ -12,13 +12,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from courselens.errors import UsageError
-from courselens.jobs.checks import KnownQuery
 from courselens.jobs.comparison import MARGIN, MOST_LOSS, Bar, Verdict, compare
+from courselens.jobs.judged import JudgedQuery
 from courselens.jobs.options import in_force
 from courselens.jobs.reindex import ReindexReport, reindex
 from courselens.jobs.weights import try_model
 from courselens.library.manifest import Models
-from courselens.library.models import model_files, own_weights, store_weights
+from courselens.library.models import model_files, own_codebook, own_weights, store_weights
 from courselens.library.publish import publish
 from courselens.library.registry import Offer, live_name, register
 from courselens.library.snapshot import Library
@@ -84,7 +84,7 @@ def enrich(
     margin: float = MARGIN,
     most_loss: float = MOST_LOSS,
     activate: bool = True,
-    queries: Sequence[KnownQuery] = (),
+    queries: Sequence[JudgedQuery] = (),
     library: Location | None = None,
     workers: int | None = None,
     progress: Watcher | None = None,
@@ -155,7 +155,8 @@ def judge(candidate: Candidate, evaluation: Location, bar: Bar, *, settings: Set
         f"{candidate.start}, enriched for {candidate.steps} steps on {candidate.automatic} pages of the archive and "
         f"{candidate.labelled} labelled ones, and scored on {os.fspath(evaluation)}"
     )
-    offer = Offer(own_weights(new), f"enriched-{datetime.now(UTC):%Y-%m-%d}", origin, after)
+    weights = own_weights(new) | own_codebook(library.store, candidate.start_models)
+    offer = Offer(weights, f"enriched-{datetime.now(UTC):%Y-%m-%d}", origin, after)
     version, verdict = publish(library, partial(register, offer, None)), compare(before, after, bar)
     if library.snapshot().manifest.live.models != candidate.start_models:
         verdict = Verdict(False, f"another model than {candidate.start} has gone live since the training began")

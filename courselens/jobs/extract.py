@@ -4,48 +4,46 @@ The heavy libraries are imported where they are needed, so a renamed or copied f
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from courselens.errors import DamageError
+from courselens.jobs import staging
+from courselens.jobs.orders import Made, Order
 from courselens.library.catalogue import Holding
-from courselens.library.manifest import Models
-from courselens.library.models import model_files
-from courselens.library.results import Result, Summary, content_key
+from courselens.library.recipes import core_of, digest, extended, same_models
+from courselens.library.results import Result, content_folder, content_key, is_stored
 from courselens.library.store import Store
+from courselens.library.summaries import complete
 from courselens.settings import Settings
 from courselens.sources.opening import open_source
-from courselens.sources.source import Source, SourceFile
+from courselens.sources.source import FileChangedError, Source, SourceFile
 from courselens.workers.link import Link
+from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.formats import Medium
-
-PAGES_DONE = 0.3
-"""About how much of a file's work is done once its pages are stored."""
-TYPICAL_PAGES = 30
-"""Stands in for the number of pages while that is not known."""
-
-_Item = TypeVar("_Item")
+from pipeline_lib.models.hub import pinned
 
 
 @dataclass(frozen=True, slots=True)
 class Extract:
-    """A task that makes one file's result whole. It changes no result that is whole, so it is safe to run again."""
+    """A task that makes one file's results whole. It changes no result that is whole, so it is safe to run again."""
 
     settings: Settings
     store: Store
     origin: str
     file: SourceFile
     medium: Medium
-    recipe: str
-    models: Models
+    order: Order
     content: str | None
-    """Known if the file is unchanged. Its source is then opened only if the first stage has to run."""
-    older: tuple[str, ...] = ()
-    """Recipes from before an upgrade. If the file proves to have a result of one, it is a copy, and that will do."""
+    """Known if the file is unchanged. Its source is then opened only if a stage that reads media has to run."""
+    held: Holding | None = None
+    """What the generation had of it when this was planned."""
+    alike: tuple[Holding, ...] = ()
+    """The contents of files of its size. If it proves to be one of them, it is a copy, and that holding will do."""
 
-    def __call__(self, link: Link) -> Holding:
+    def __call__(self, link: Link) -> Made:
         try:
             return self._run(link)
         except DamageError:  # a prune may have taken what an earlier run left, just as this one began to use it
@@ -54,66 +52,114 @@ class Extract:
     def source(self) -> Source:
         return open_source(self.origin, self.settings)
 
-    def _run(self, link: Link) -> Holding:
-        result = Result(self.store, self.content, self.recipe) if self.content else None
-        if result and _begun(result):
-            link.claim(result.content)
+    def _run(self, link: Link) -> Made:
+        if self.content and not self._unread(self.content):
+            link.claim(content := self.content)
+        elif isinstance(found := self._read_media(link), Holding):
+            return Made(found)
         else:
-            result = self._read_media(link)
-        if not result.is_whole():
-            self.store.delete(result.summary_key)
-            if self.medium is not Medium.CAPTIONS:
-                self._read_pages(result, link)
-            result.finish(_summarise(result))
-        return result.holding()
+            content = found
+        made = Made(Holding(content, self.order.core, 0, 0, 0))
+        result, lenders = self._seen(content, link)
+        result = self._heard(result, made, link)
+        holding = complete(result, lenders=lenders).holding()
+        if self.order.sound:
+            sound = complete(replace(result, recipe=self.order.sound)).summary()
+            holding = replace(
+                holding, sound=self.order.sound, seconds=sound.seconds, fault=holding.fault or sound.fault
+            )
+        if holding.pages:
+            codes = replace(result, recipe=self.order.codes_recipe)
+            complete(codes, partial(staging.code_pages, codes, self.settings.cache, self.order.models, link))
+            holding = replace(holding, codes=codes.recipe)
+        if holding.documents and self.order.vectors:
+            holding = replace(holding, vectors=self._embedded(holding, self.order.vectors, made, link))
+        return replace(made, holding=holding)
 
-    def _read_media(self, link: Link) -> Result:
+    def _unread(self, content: str) -> list[tuple[Result, str]]:
+        """List the stages that need the media, but for the speech, which needs the regions first."""
+        results = (Result(self.store, content, recipe) for recipe in (self.order.core, self.order.sound) if recipe)
+        stages = ((result, stage) for result in results for stage in result.stages if stage in staging.FROM_MEDIA)
+        return [(result, stage) for result, stage in stages if not staging.is_there(result, stage)]
+
+    def _read_media(self, link: Link) -> str | Holding:
+        """Store what needs the media, and return the file's content. For a copy, return the holding instead."""
         with self.source().fetch(self.file) as path:
-            result = Result(self.store, content_of(path, self.medium), self.recipe)
-            link.claim(result.content)
-            for recipe in self.older:
-                if (copy := replace(result, recipe=recipe)).is_whole():
+            link.claim(content := content_of(path, self.medium))
+            for copy in self.alike:
+                if (
+                    copy.content == content
+                    and same_models(copy.recipe, self.order.core)
+                    and is_stored(self.store, copy)
+                ):
                     return copy
-            if _begun(result):
-                return result
-            table = self._first_table(result, path, link)
+            unread = self._unread(content)
+            tables = [staging.FROM_MEDIA[stage](result, path, self.medium, link) for result, stage in unread]
         # Only now is it known that the bytes that were read are the bytes that were hashed.
-        if result.has(result.stages[0]) and not _begun(result):  # it lost pictures that a new reading does not give
-            for stage in reversed(result.stages):
-                self.store.delete(result.table(stage))
-        self.store.put(result.table(result.stages[0]), table)
+        for (result, stage), table in zip(unread, tables, strict=True):
+            staging.store_first(result, stage, table)
+        return content
+
+    def _seen(self, content: str, link: Link) -> tuple[Result, tuple[str, ...]]:
+        """Make the words and the regions. Return their result, without speech, and its lenders."""
+        order, plain = self.order, Result(self.store, content, self.order.core)
+        if "pages" not in plain.stages:
+            return plain, ()
+        lenders = self._earlier_lenders(plain) if order.lenders is None else order.lenders
+        lenders = staging.read_pages(plain, lenders, order.decks, self.settings.cache, order.models, link)
+        return replace(plain, recipe=extended(order.core, lenders)), lenders
+
+    def _earlier_lenders(self, plain: Result) -> tuple[str, ...] | None:
+        """Return the lenders of a stored reading that these decks allow, such as that of a copy, if there is one."""
+        offered = {deck.content for deck in self.order.decks}
+        for key in sorted(plain.stored(), reverse=True) if offered else ():
+            recipe, _, name = key.removeprefix(content_folder(plain.content)).rpartition("/")
+            if name == "summary.json" and core_of(recipe) == plain.recipe:
+                with suppress(DamageError):
+                    if offered.issuperset(lenders := replace(plain, recipe=recipe).summary().lenders):
+                        return lenders
+        return None if offered else ()
+
+    def _heard(self, seen: Result, made: Made, link: Link) -> Result:
+        """Return a result with the speech that is ordered, or else with that which it had."""
+
+        def spoken(step: str | None) -> Result | None:
+            result = replace(seen, recipe=f"{seen.recipe}/{step}")
+            return result if step and result.has("speech") else None
+
+        step, name = self.order.speech, self.order.speech_model
+        if step is None or name is None:
+            return spoken(step) or seen
+        try:
+            name = name if spoken(step) else pinned(name, self.settings.prepared_models)
+            result = replace(seen, recipe=f"{seen.recipe}/{_with_model(step, name)}")
+            if not result.has("speech"):
+                with self.source().fetch(self.file) as path:
+                    if content_of(path, self.medium) != seen.content:
+                        raise FileChangedError
+                    table = staging.speech_table(seen, path, name, self.settings.prepared_models, link)
+                self.store.put(result.table("speech"), table)
+        except ModelUnavailable as error:
+            made.wanting["speech"] = str(error)
+            return spoken(self.order.spoken) or seen
+        made.pins["speech"] = name
         return result
 
-    def _first_table(self, result: Result, path: Path, link: Link) -> bytes:
-        from courselens.library import tables
-
-        if self.medium is Medium.CAPTIONS:
-            from pipeline_lib.media.captions import read_cues
-
-            return tables.pack_cues(read_cues(path))
-        from pipeline_lib.models.runtime import limit_threads
-        from pipeline_lib.stages import read_pages
-
-        limit_threads(link.threads)
-        return tables.pack_pages(result, reporting(read_pages(path, self.medium), link, 0.0, PAGES_DONE))
-
-    def _read_pages(self, result: Result, link: Link) -> None:
-        """Make the words and the regions in one pass. Words that are stored already are not recognised again."""
-        if (worded := result.has("words")) and result.has("regions"):
-            return
-        from courselens.library import tables
-        from pipeline_lib.models.runtime import limit_threads
-        from pipeline_lib.stages import PageReader
-
-        limit_threads(link.threads)
-        numbers = [number for number, _, _ in tables.load_times(result)]
-        reader = PageReader(model_files(self.store, self.settings.cache, self.models))
-        readings = reader.read(tables.load_pages(result), tables.load_words(result) if worded else None)
-        passed = reporting(readings, link, PAGES_DONE, 1.0, len(numbers))
-        words = tables.pack_words((reading.page.number, reading.lines) for reading in passed)
-        if not worded:
-            self.store.put(result.table("words"), words)
-        self.store.put(result.table("regions"), tables.pack_regions(zip(numbers, reader.settled(), strict=True)))
+    def _embedded(self, holding: Holding, step: str, made: Made, link: Link) -> str | None:
+        """Return the recipe of a holding's vectors, if they are stored or can be made."""
+        result, name = Result(self.store, holding.content, f"{holding.recipe}/{step}"), self.order.embedder
+        if name is None:
+            return result.recipe if result.is_whole() else None
+        try:
+            if not result.has("vectors"):
+                name = pinned(name, self.settings.prepared_models)
+                result = replace(result, recipe=f"{holding.recipe}/{_with_model(step, name)}")
+            complete(result, partial(staging.embed, self.store, holding, name, self.settings.prepared_models, link))
+        except ModelUnavailable as error:
+            made.wanting["vectors"] = str(error)
+            return None
+        made.pins["vectors"] = name
+        return result.recipe
 
 
 def content_of(path: Path, medium: Medium) -> str:
@@ -122,42 +168,5 @@ def content_of(path: Path, medium: Medium) -> str:
         return content_key(hashlib.file_digest(media, "sha256").hexdigest(), medium)
 
 
-def reporting(pages: Iterable[_Item], link: Link, start: float, end: float, count: int = 0) -> Iterator[_Item]:
-    """Pass pages on, and report shares from `start` towards `end` as they are finished."""
-    for done, page in enumerate(pages, 1):
-        yield page
-        link.advance(start + (end - start) * done / (count or done + TYPICAL_PAGES))
-
-
-def _begun(result: Result) -> bool:
-    """Tell whether the first stage is stored in full, so that the rest needs no media."""
-    if not result.has(result.stages[0]):
-        return False
-    if "pages" not in result.stages or result.is_whole():
-        return True
-    from courselens.library import tables
-
-    return set(map(result.picture, tables.load_pictures(result))) <= result.stored()
-
-
-def _summarise(result: Result) -> Summary:
-    """Describe what is stored, which may be what a rival worker stored first."""
-    from courselens.library import tables
-    from courselens.library.documents import documents
-
-    hashes = {stage: hashlib.sha256(result.read(result.table(stage))).hexdigest() for stage in result.stages}
-    if "cues" in result.stages:
-        summary = Summary(cues=sum(1 for _ in tables.load_cues(result)))
-    else:
-        times = tables.load_times(result)
-        summary = Summary(
-            pages=len(times),
-            regions=sum(map(len, tables.load_regions(result))),
-            showings=tuple((page, start, end) for page, start, end in times if start is not None and end is not None),
-            pictures=tuple(sorted(set(tables.load_pictures(result)))),
-        )
-    found = documents(
-        result.store, Holding(result.content, result.recipe, summary.pages, summary.regions, summary.cues)
-    )
-    words = [sum(len(passage.text.split()) for passage in document.passages) for document in found]
-    return replace(summary, words=sum(words), documents=len(words), tables=hashes)
+def _with_model(step: str, name: str) -> str:
+    return f"{step.partition('@')[0]}@{digest(name)}"

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from courselens.library.catalogue import Entry, Holding
-from courselens.library.recipes import same_models
 from courselens.sources.source import SourceFile
 
 
@@ -34,14 +32,3 @@ class Extraction:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Extraction":
         return cls(**fields)
-
-
-def is_due(entry: Entry, held: Holding | None, recipe: str) -> bool:
-    """Tell whether an ingest must read a file. A result that only an upgrade has outdated is left to a reindex."""
-    if entry.withheld or entry.leaving:
-        return False
-    if entry.awaited:
-        return True
-    if entry.error:
-        return entry.failed_recipe != recipe
-    return held is None or not same_models(held.recipe, recipe)

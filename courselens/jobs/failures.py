@@ -17,9 +17,12 @@ class Failure:
 
 
 def failures(snapshot: Snapshot, source: str) -> list[Failure]:
-    """List what could not be read or listed, and the ``course.toml`` files that close their course."""
+    """List what could not be read or listed, damaged tracks, and the ``course.toml`` files that close their course."""
     catalogue, unseen = snapshot.catalogues[source], snapshot.manifest.sources[source].unseen
     found = [Failure(e.path, e.error, e.failed_since) for e in catalogue.entries.values() if e.error and not e.withheld]
+    for entry in catalogue.entries.values():
+        if (held := snapshot.holdings.get(entry.content or "")) and held.fault and not (entry.error or entry.withheld):
+            found.append(Failure(entry.path, f"{held.fault}; the rest of it is indexed", entry.failed_since))
     found += [Failure(path, why, since) for path, (why, since) in unseen.items()]
     for path, file in catalogue.course_files.items():
         if fault := parse_course(file).fault:

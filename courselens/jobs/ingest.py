@@ -1,6 +1,6 @@
 """``ingest``: bring a library into line with a source, in three steps that may run on different machines.
 
-`begin` lists the source and publishes removals, `work` reads files and publishes them, and `finish` reports.
+`begin` lists the source and publishes removals, `work` reads files and publishes them, and `finish` joins and reports.
 """
 
 from collections import Counter
@@ -10,20 +10,25 @@ from functools import partial
 from typing import Any
 
 from courselens.errors import LibraryError
+from courselens.jobs.deferrals import Deferral, deferrals
 from courselens.jobs.discover import discover, settle
-from courselens.jobs.extraction import Extraction, is_due
+from courselens.jobs.extraction import Extraction
 from courselens.jobs.failures import Failure, failures
+from courselens.jobs.joining import join
+from courselens.jobs.needs import Needs
 from courselens.jobs.options import in_force
 from courselens.jobs.work import work
-from courselens.library.catalogue import Catalogue
+from courselens.library.catalogue import Catalogue, Entry
 from courselens.library.manifest import SourceTables, read_manifest, timestamp
 from courselens.library.publish import Change, publish
-from courselens.library.recipes import recipes_for
+from courselens.library.recipes import RECORDINGS
+from courselens.library.results import medium_in
 from courselens.library.snapshot import Library, Snapshot
 from courselens.progress import Watcher, expected_seconds
 from courselens.settings import Location, Settings
 from courselens.sources.opening import open_source
 from courselens.sources.source import Listing, Source
+from pipeline_lib.formats import medium_of
 
 __all__ = ["IngestReport", "Run", "begin", "finish", "ingest", "work"]
 
@@ -68,6 +73,8 @@ class IngestReport:
     """Files of types that are not read."""
     failed: tuple[Failure, ...]
     """All that is wrong with the source now, whichever run found it."""
+    deferred: tuple[Deferral, ...] = ()
+    """What files that can be found still lack, since a model could not be had. A later run adds it."""
 
 
 def ingest(
@@ -75,6 +82,7 @@ def ingest(
     *,
     library: Location | None = None,
     workers: int | None = None,
+    speech: bool | None = None,
     allow_removal: bool = False,
     retry_failed: bool = False,
     progress: Watcher | None = None,
@@ -83,11 +91,12 @@ def ingest(
     """Make the files of a folder or of an S3 prefix, or one file, searchable. The library is created if there is none.
 
     A file that cannot be read is listed in the report. Raises `CourselensError` if the run as a whole cannot go on.
+    With `speech` off nothing is transcribed, which a later run makes up for.
     """
-    settings = in_force(settings, library, workers)
+    settings = in_force(settings, library, workers, speech)
     run, extractions = begin(source, allow_removal=allow_removal, retry_failed=retry_failed, settings=settings)
     work(extractions, progress=progress, settings=settings)
-    return finish(run, settings=settings)
+    return finish(run, progress=progress, settings=settings)
 
 
 def begin(
@@ -106,13 +115,25 @@ def begin(
         if not found:
             library.ensure()
         edit = partial(_apply, origin, listing, known.listings if known else 0, began, allow_removal, retry_failed)
-        if planned := publish(library, edit):
-            return planned
+        if run := publish(library, edit):
+            listed = {file.path: file for file in listing.files}
+            due = [(listed.get(entry.path), entry) for entry in library.read(partial(_due, run.origin))]
+            extractions = [
+                Extraction(run.origin, file.path, file.size, file.token, file.modified, entry.course)
+                for file, entry in due
+                if file
+            ]
+            return run, sorted(extractions, key=lambda extraction: -expected_seconds(extraction.file))
     raise LibraryError(f"other ingests of {origin.name} keep changing {library.store.location}; run this again")
 
 
-def finish(run: Run, *, settings: Settings | None = None) -> IngestReport:
-    """Remove the old names of renamed files, and report. It may follow work that failed or was cut short."""
+def finish(
+    run: Run, *, deadline: float | None = None, progress: Watcher | None = None, settings: Settings | None = None
+) -> IngestReport:
+    """Remove the old names of renamed files, join, and report. It may follow work that failed or was cut short.
+
+    Until `deadline` it also gives recordings what has become due through the files that came after them.
+    """
     library = Library(in_force(settings))
 
     def edit(change: Change) -> list[str | None]:
@@ -123,12 +144,28 @@ def finish(run: Run, *, settings: Settings | None = None) -> IngestReport:
             change.update_live({})
         return [entry.content for path, entry in before.entries.items() if path not in after.entries]
 
-    return library.read(partial(_report, run, publish(library, edit)))
+    departed = publish(library, edit)
+    join(library)
+    if (manifest := library.snapshot().manifest).revision != run.revision:
+        late = [
+            Extraction(run.origin, entry.path, entry.size, entry.token, entry.modified, entry.course)
+            for entry in library.read(partial(_due, run.origin))
+            if medium_in(entry.content or "") in RECORDINGS and not (entry.error or entry.awaited)
+        ]
+        work(late, deadline=deadline, progress=progress, without=manifest.live.wanting, settings=library.settings)
+    return library.read(partial(_report, run, departed))
+
+
+def _due(source: str, snapshot: Snapshot) -> list[Entry]:
+    needs, entries = Needs(snapshot), snapshot.catalogues[source].entries.values()
+    return [
+        entry for entry in entries if needs.lacks(entry, medium_in(entry.content or "") or str(medium_of(entry.path)))
+    ]
 
 
 def _apply(
     source: Source, listing: Listing, listings: int, began: str, allow_removal: bool, retry_failed: bool, change: Change
-) -> tuple[Run, list[Extraction]] | None:
+) -> Run | None:
     """Record a listing, unless another has been recorded since this one began: that one may be the later."""
     name = source.name
     tables, known = change.manifest.sources.get(name, SourceTables(source.base)), change.catalogues.get(name)
@@ -141,16 +178,7 @@ def _apply(
     if change.manifest.sources[name] != tables:
         _set_tables(change, name, replace(change.manifest.sources[name], listings=listings + 1))
     change.update_live({})
-
-    entries, held = change.catalogues[name].entries, change.before.holdings
-    recipes = recipes_for(change.manifest.live.models)
-    extractions = [
-        Extraction(name, file.path, file.size, file.token, file.modified, entry.course)
-        for file, medium in plan.media
-        if is_due(entry := entries[file.path], held.get(entry.content or ""), recipes[medium])
-    ]
-    extractions.sort(key=lambda extraction: -expected_seconds(extraction.file))
-    return Run(name, began, change.before.manifest.revision, plan.removed, plan.passed_over), extractions
+    return Run(name, began, change.before.manifest.revision, plan.removed, plan.passed_over)
 
 
 def _set_tables(change: Change, source: str, tables: SourceTables) -> None:
@@ -163,6 +191,7 @@ def _report(run: Run, departed: list[str | None], snapshot: Snapshot) -> IngestR
     found = [entry for entry in shown if entry.content and not entry.error and not entry.awaited]
     added = Counter(entry.content for entry in found if entry.added_in > run.revision)
     updated = sum(1 for entry in found if entry.added_in <= run.revision < entry.updated_in)
+    wanting = snapshot.manifest.live.wanting
     renamed = (added & Counter(departed)).total()
     return IngestReport(
         added=added.total() - renamed,
@@ -174,4 +203,5 @@ def _report(run: Run, departed: list[str | None], snapshot: Snapshot) -> IngestR
         withheld=len(entries) - len(shown),
         passed_over=run.passed_over,
         failed=tuple(failures(snapshot, run.origin)),
+        deferred=tuple(each for each in deferrals(snapshot, run.origin) if each.cause) if wanting else (),
     )

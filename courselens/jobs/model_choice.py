@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from courselens.errors import UsageError
 from courselens.jobs.weights import is_place, read_folder, try_model, unpacked
 from courselens.library.manifest import Manifest, read_manifest
-from courselens.library.models import model_files
+from courselens.library.models import CODEBOOK, Weights, model_files, own_codebook
 from courselens.library.registry import BUNDLED, listed, live_name
 from courselens.library.snapshot import Library
 from courselens.settings import Location
@@ -24,6 +24,8 @@ class Chosen:
 
     name: str
     files: ModelFiles
+    codebook: Weights
+    """Its own, if it has one."""
 
 
 def as_name(model: Location, manifest: Manifest | None) -> str | None:
@@ -48,9 +50,9 @@ def chosen_model(model: Location | None, library: Library, *, must_exist: bool) 
     elif named := as_name(model, manifest):
         name, models = named, listed(manifest)[named] if manifest else {}
     else:
-        with unpacked(read_folder(model, library.settings).weights) as files:
-            yield Chosen(os.fspath(model), files)
+        with unpacked(weights := read_folder(model, library.settings).weights) as files:
+            yield Chosen(os.fspath(model), files, {name: weights[name] for name in weights.keys() & {CODEBOOK}})
         return
     files = model_files(library.store, library.settings.cache, models)
     try_model(files, name)
-    yield Chosen(name, files)
+    yield Chosen(name, files, own_codebook(library.store, models))

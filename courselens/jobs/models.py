@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from courselens.errors import UsageError
-from courselens.jobs.checks import TOLERANCE, KnownQuery
+from courselens.jobs.checks import TOLERANCE
+from courselens.jobs.judged import JudgedQuery
 from courselens.jobs.options import in_force
 from courselens.jobs.reindex import ReindexReport, reindex
 from courselens.jobs.weights import read_folder
 from courselens.library.manifest import Manifest
-from courselens.library.models import model_files
+from courselens.library.models import model_files, own_codebook
 from courselens.library.publish import Change, publish
 from courselens.library.recipes import stage_versions
 from courselens.library.registry import BUNDLED, check_name, models_named, register
@@ -51,8 +52,9 @@ def add_model(
     if name is not None:
         check_name(name)
     opened = Library(in_force(settings, library))
-    lender = model_files(opened.store, opened.settings.cache, models_named(opened.snapshot().manifest, base))
-    offer = read_folder(folder, opened.settings, lender)
+    lender = models_named(opened.snapshot().manifest, base)
+    offer = read_folder(folder, opened.settings, model_files(opened.store, opened.settings.cache, lender))
+    offer = replace(offer, weights=own_codebook(opened.store, lender) | offer.weights)
 
     def edit(change: Change) -> Model:
         version = register(offer, name, change)
@@ -65,7 +67,7 @@ def activate_model(
     name: str,
     *,
     library: Location | None = None,
-    queries: Sequence[KnownQuery] = (),
+    queries: Sequence[JudgedQuery] = (),
     tolerance: float = TOLERANCE,
     workers: int | None = None,
     progress: Watcher | None = None,

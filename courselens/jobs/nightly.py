@@ -6,7 +6,7 @@ next night's plan finds it.
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from courselens.errors import CourselensError, RemovalError, UsageError
 from courselens.jobs import ingest
@@ -70,16 +70,17 @@ def plan_night(
     if errors and not runs:
         raise errors[0]
     store, key = open_store(settings.library, settings), f"{journal.PLANS}{journal.new_name()}"
-    batches = _store_batches(store, key, extractions, slots, limit, deadline)
+    batches = _store_batches(store, key, extractions, slots, limit, _terms(deadline, settings))
     faults = tuple(map(str, errors))
-    journal.write(store, f"{key}/plan", {"began": began, "runs": runs, "batches": len(batches), "faults": faults})
+    plan = {"began": began, "runs": runs, "batches": len(batches), "faults": faults}
+    journal.write(store, f"{key}/plan", plan | _terms(deadline, settings))
     return Night(key, batches, len(extractions), faults)
 
 
 def plan_batches(extractions: Sequence[Extraction], *, slots: int, limit: int, settings: Settings) -> tuple[str, ...]:
     """Store batches that have no deadline, as a reindex needs them, and return their keys."""
-    store = open_store(settings.library, settings)
-    return _store_batches(store, f"{journal.PLANS}{journal.new_name()}", extractions, slots, limit, None)
+    store, key = open_store(settings.library, settings), f"{journal.PLANS}{journal.new_name()}"
+    return _store_batches(store, key, extractions, slots, limit, _terms(None, settings))
 
 
 def work_batch(key: str, *, progress: Watcher | None = None, settings: Settings) -> Worked:
@@ -91,6 +92,7 @@ def work_batch(key: str, *, progress: Watcher | None = None, settings: Settings)
     extractions, deadline = [Extraction.from_json(fields) for fields in batch["files"]], batch["deadline"]
     if deadline is not None and time.time() >= deadline:
         return Worked(0, (), len(extractions))
+    settings = replace(settings, speech=batch["speech"])
     worked = work(extractions, deadline=deadline, progress=progress, settings=settings)
     # A reader that was killed, say for want of memory, gets a second chance. An ingest gives a damaged file none.
     if failed := {failure.source for failure in worked.failed}:
@@ -101,13 +103,19 @@ def work_batch(key: str, *, progress: Watcher | None = None, settings: Settings)
 def publish_night(key: str, *, settings: Settings) -> None:
     """Finish each source's ingest, also after batches that failed, and store what it counted for the report."""
     store = open_store(settings.library, settings)
-    runs = [ingest.Run.from_json(fields) for fields in journal.read(store, f"{key}/plan")["runs"]]
-    counts = {run.origin: asdict(ingest.finish(run, settings=settings)) for run in runs}
+    plan = journal.read(store, f"{key}/plan")
+    runs, settings = map(ingest.Run.from_json, plan["runs"]), replace(settings, speech=plan["speech"])
+    counts = {run.origin: asdict(ingest.finish(run, deadline=plan["deadline"], settings=settings)) for run in runs}
     journal.write(store, f"{key}/counts/{journal.new_name()}", counts)
 
 
+def _terms(deadline: float | None, settings: Settings) -> dict[str, object]:
+    """Return what the planner decides for all later steps, whatever the settings of their machines."""
+    return {"deadline": deadline, "speech": settings.speech}
+
+
 def _store_batches(
-    store: Store, key: str, extractions: Sequence[Extraction], slots: int, limit: int, deadline: float | None
+    store: Store, key: str, extractions: Sequence[Extraction], slots: int, limit: int, terms: dict[str, object]
 ) -> tuple[str, ...]:
     now = time.time()
     waiting = [
@@ -117,6 +125,5 @@ def _store_batches(
     batches = into_batches([waiting[position].seconds for position in order], slots=slots, limit=limit)
     files = ([extractions[order[position]].to_json() for position in batch] for batch in batches)
     return tuple(
-        journal.write(store, f"{key}/batch-{number}", {"deadline": deadline, "files": batch})
-        for number, batch in enumerate(files)
+        journal.write(store, f"{key}/batch-{number}", terms | {"files": batch}) for number, batch in enumerate(files)
     )

@@ -10,6 +10,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from courselens.library.recipes import DECKS
+from pipeline_lib.formats import Medium, medium_of
+
 DAY_SECONDS = 86_400
 FRESH_DAYS = 7
 """Students wait for this week's material, also after a night that was missed."""
@@ -38,19 +41,23 @@ class Waiting:
 def by_urgency(files: Sequence[Waiting]) -> list[int]:
     """Return the files' positions, the most urgent first.
 
-    The newest day comes first, and within a day the longest file, so that none is left to run alone at the end. A
-    bucket dates a file by its upload, which makes an archive look new. So a bulk upload waits for all else of the last
-    week, and its emptiest folders go first, since a lecture that arrived with it is likely to be in one of those.
+    The newest day comes first, and within a day the longest file, so that none is left to run alone at the end. Before
+    it go the decks of a course that has a new video, which can borrow their lines. A bucket dates a file by its upload,
+    which makes an archive look new. So a bulk upload waits for all else of the last week, and its emptiest folders go
+    first, since a lecture that arrived with it is likely to be in one of those.
     """
     days = [int(max(file.age, 0) // DAY_SECONDS) for file in files]
     in_course = Counter((day, file.course) for day, file in zip(days, files, strict=True))
     in_folder = Counter((day, posixpath.dirname(file.path)) for day, file in zip(days, files, strict=True))
 
-    def rank(position: int) -> tuple[bool, int, int, float, float, str]:
+    filmed = {file.course for file in files if medium_of(file.path) is Medium.VIDEO}
+
+    def rank(position: int) -> tuple[bool, int, int, bool, float, float, str]:
         file, day = files[position], days[position]
         bulk = in_course[day, file.course] > BULK_FILES
         crowd = in_folder[day, posixpath.dirname(file.path)] if bulk else 0
-        return bulk or day >= FRESH_DAYS, day, crowd, -file.seconds, file.age, file.path
+        lends = file.course in filmed and medium_of(file.path) in DECKS
+        return bulk or day >= FRESH_DAYS, day, crowd, not lends, -file.seconds, file.age, file.path
 
     return sorted(range(len(files)), key=rank)
 

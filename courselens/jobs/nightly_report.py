@@ -1,5 +1,6 @@
 """A night's report: what it did, what is new among the failures, and whether there was a night at all."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -29,6 +30,20 @@ class FailedFile:
 
 
 @dataclass(frozen=True, slots=True)
+class PutOff:
+    """A stage whose model could not be had."""
+
+    stage: str
+    files: int
+    cause: str
+    new: bool
+    """The night before did not report it. Only then does it fail a night."""
+
+    def __str__(self) -> str:
+        return printable(f"{self.files:,} of the files can be found, but wait for their {self.stage}: {self.cause}")
+
+
+@dataclass(frozen=True, slots=True)
 class NightReport:
     """One night, over all its sources."""
 
@@ -41,12 +56,13 @@ class NightReport:
     failed: tuple[FailedFile, ...]
     faults: tuple[str, ...]
     """What kept a source or a step from finishing."""
+    deferred: tuple[PutOff, ...] = ()
 
     @property
     def problems(self) -> list[str]:
         """Say, a line each, why the night has failed. A good night has none."""
         new = (f"{each.origin.rstrip('/')}/{each.source}: {each.error}" for each in self.failed if each.new)
-        return [printable(line) for line in (*self.faults, *new)]
+        return [printable(line) for line in (*self.faults, *new, *(str(each) for each in self.deferred if each.new))]
 
 
 def report_night(run: str, key: str | None, *, ended: int, errors: Sequence[str], settings: Settings) -> NightReport:
@@ -64,13 +80,15 @@ def report_night(run: str, key: str | None, *, ended: int, errors: Sequence[str]
         faults.append(f"{plan['batches'] - ended} of {plan['batches']} batches did not finish; the next night goes on")
     if not stored:
         faults.append("the night's last step did not finish" if key else "the night could not be planned")
+    before = _latest(store, besides=run)
     report = NightReport(
         run=run,
         began=plan["began"],
         ended=timestamp(),
         counts={name: sum(each[name] for each in counts.values()) for name in COUNTS},
-        failed=_failures(counts, _latest(store, besides=run)),
+        failed=_failures(counts, before),
         faults=tuple(dict.fromkeys(faults)),
+        deferred=_deferred(counts, before),
     )
     if read_manifest(store):  # a place that is not a library is left as it is
         # Named after its plan first, so that repeating an old night's step does not make that night the last.
@@ -98,8 +116,16 @@ def _latest(store: Store, besides: str | None = None) -> NightReport | None:
     for key in journal.newest_first(store, journal.REPORTS):
         if (fields := journal.read(store, key))["run"] != besides:
             failed = tuple(FailedFile(**each) for each in fields["failed"])
-            return NightReport(**{**fields, "failed": failed, "faults": tuple(fields["faults"])})
+            deferred = tuple(PutOff(**each) for each in fields["deferred"])
+            return NightReport(**{**fields, "failed": failed, "faults": tuple(fields["faults"]), "deferred": deferred})
     return None
+
+
+def _deferred(counts: Mapping[str, Any], before: NightReport | None) -> tuple[PutOff, ...]:
+    heard, files = {each.stage for each in before.deferred} if before else set(), Counter[tuple[str, str]]()
+    for each in (each for report in counts.values() for each in report["deferred"]):
+        files[each["stage"], each["cause"]] += each["files"]
+    return tuple(PutOff(stage, count, cause, new=stage not in heard) for (stage, cause), count in files.items())
 
 
 def _failures(counts: Mapping[str, Any], before: NightReport | None) -> tuple[FailedFile, ...]:

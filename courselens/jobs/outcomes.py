@@ -1,29 +1,45 @@
 """Recording what workers made. The library may have moved on meanwhile, and what was recorded later always stands."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 
 from courselens.jobs.extract import Extract
+from courselens.jobs.orders import Made
+from courselens.jobs.planning import draft_of
 from courselens.library.catalogue import Entry, Holding, Setback
 from courselens.library.erasures import ERASED, lies_below
 from courselens.library.manifest import Generation, timestamp
 from courselens.library.publish import Change
-from courselens.library.recipes import recipes_for, same_models
-from courselens.library.results import Result, stage_folders
+from courselens.library.recipes import core_of, recipes_for, same_models
+from courselens.library.results import folders_of, is_stored
 from courselens.sources.source import FileChangedError
 from courselens.workers.link import Failed
 
-Outcome = tuple[Extract, Holding | Failed]
+Outcome = tuple[Extract, Made | Failed]
 
 
-def still_stored(change: Change, holding: Holding) -> bool:
+def record(batch: list[Outcome], number: int | None, change: Change) -> list[Extract]:
+    """Record outcomes in the live generation, or in the draft that has a number. Return the tasks to run again."""
+    holdings = {outcome.holding for _, outcome in batch if isinstance(outcome, Made)}
+    gone = {holding for holding in holdings if not _still_stored(change, holding)}
+    lost = [isinstance(outcome, Made) and outcome.holding in gone for _, outcome in batch]
+    kept = [outcome for outcome, is_lost in zip(batch, lost, strict=True) if not is_lost]
+    if number is None:
+        _record_live(change, kept)
+    else:
+        _record_draft(change, draft_of(change.manifest, number), kept)
+    return [task for (task, _), is_lost in zip(batch, lost, strict=True) if is_lost]
+
+
+def _still_stored(change: Change, holding: Holding) -> bool:
     """Tell whether a result can be named. It may be an old one that a prune has taken since the worker found it."""
-    change.require(stage_folders(holding.content, holding.recipe))
-    return Result(change.library.store, holding.content, holding.recipe).is_whole()
+    change.require(folders_of(holding))
+    return is_stored(change.library.store, holding)
 
 
-def record_live(change: Change, outcomes: list[Outcome]) -> None:
-    """Make an ingest's outcomes visible."""
+def _record_live(change: Change, outcomes: list[Outcome]) -> None:
+    change.set_generation(_informed(change.manifest.live, outcomes))
     recipes = recipes_for(change.manifest.live.models)
     holdings = dict(change.before.holdings)
     entries: dict[str, list[Entry]] = {}
@@ -33,27 +49,35 @@ def record_live(change: Change, outcomes: list[Outcome]) -> None:
             continue
         if isinstance(outcome, Failed):
             entry = _failed(entry, task, outcome, holdings, recipes[task.medium])
-        elif not _barred(change, task, entry, outcome.content):
-            entry = _succeeded(change, entry, task, outcome, holdings, recipes[task.medium])
+        elif not _barred(change, task, entry, outcome.holding.content):
+            entry = _succeeded(change, entry, task, outcome.holding, holdings, recipes[task.medium])
         entries.setdefault(task.origin, []).append(entry)
     for origin, changed in entries.items():
         change.set_entries(origin, changed)
     change.update_live(holdings)
 
 
-def record_draft(change: Change, draft: Generation, outcomes: list[Outcome]) -> None:
-    """Add a reindex's outcomes to the generation that it is building."""
+def _record_draft(change: Change, draft: Generation, outcomes: list[Outcome]) -> None:
     tables = change.library.tables
     holdings, setbacks = change.before.held(draft), tables.read(change.manifest.setbacks, Setback)
     for task, outcome in outcomes:
-        if isinstance(outcome, Holding) and outcome.content == task.content:
-            holdings[outcome.content] = outcome
-            setbacks.pop(outcome.content, None)
-        elif task.content and task.content not in holdings:
+        if isinstance(outcome, Made) and outcome.holding.content == task.content:
+            holdings[task.content] = outcome.holding
+            setbacks.pop(task.content, None)
+        elif task.content and holdings.get(task.content) == task.held:  # otherwise another attempt has succeeded
             cause = outcome if isinstance(outcome, Failed) else Failed(str(FileChangedError()), lasting=False)
             setbacks[task.content] = Setback(task.content, cause.error, cause.lasting, timestamp())
     change.manifest = replace(change.manifest, setbacks=tables.write(setbacks, Setback, change.manifest.setbacks))
-    change.set_generation(change.holding(draft, holdings))
+    change.set_generation(change.holding(_informed(draft, outcomes), holdings))
+
+
+def _informed(generation: Generation, outcomes: list[Outcome]) -> Generation:
+    """Pin the models that have run for the first time, and note which could not be had."""
+    made = [outcome for _, outcome in outcomes if isinstance(outcome, Made)]
+    pins = {stage: name for each in made for stage, name in each.pins.items()}
+    causes = dict.fromkeys(pins) | {stage: cause for each in made for stage, cause in each.wanting.items()}
+    ran = replace(generation, speech_model=pins.get("speech"), embedder=pins.get("vectors"))
+    return generation.inheriting(ran).noting(causes)
 
 
 def _as_read(entry: Entry, task: Extract) -> Entry:
@@ -63,26 +87,30 @@ def _as_read(entry: Entry, task: Extract) -> Entry:
 def _succeeded(
     change: Change, entry: Entry, task: Extract, outcome: Holding, holdings: dict[str, Holding], recipe: str
 ) -> Entry:
-    earlier = change.before.holdings.get(entry.content or "")
+    earlier, current = change.before.holdings.get(entry.content or ""), holdings.get(outcome.content)
     # After a swap or a rollback, a result of other models is better than none, and the next run redoes it.
-    if outcome.content not in holdings or outcome.recipe == recipe:
-        holdings[outcome.content] = outcome
-    entry = replace(_as_read(entry, task).without_failure(), content=outcome.content)
+    builds_on = current == task.held and same_models(outcome.recipe, recipe)
+    if current is None or builds_on or core_of(outcome.recipe) == recipe != core_of(current.recipe):
+        holdings[outcome.content] = current = outcome
+    if entry.content != outcome.content:
+        entry = replace(entry.without_failure(), content=outcome.content, published=time.time())
+    since = (entry.failed_since or timestamp()) if current.fault else None
+    entry = replace(_as_read(entry, task).without_failure(), failed_since=since)
     if earlier is None:
         return replace(entry, added_in=change.revision)
-    return entry if earlier == holdings[outcome.content] else replace(entry, updated_in=change.revision)
+    return entry if earlier == current else replace(entry, updated_in=change.revision)
 
 
 def _failed(entry: Entry, task: Extract, outcome: Failed, holdings: Mapping[str, Holding], recipe: str) -> Entry:
     if entry.awaited:  # a changed file loses its hits; an unchanged one that fails under a new recipe keeps them
         entry = replace(_as_read(entry, task).without_failure(), content=None)
     held = holdings.get(entry.content or "")
-    if held and not entry.error and same_models(held.recipe, recipe):
+    if held and held != task.held and not entry.error and same_models(held.recipe, recipe):
         return entry  # another attempt has succeeded
     return replace(
         entry,
         error=outcome.error,
-        failed_recipe=task.recipe if outcome.lasting else None,
+        failed_recipe=task.order.core if outcome.lasting else None,
         failed_since=entry.failed_since or timestamp(),
     )
 

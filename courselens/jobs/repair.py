@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
+from courselens.library.catalogue import Holding
 from courselens.library.inspection import MISSING
 from courselens.library.manifest import Generation, Manifest, Parts, model_keys
 from courselens.library.publish import Change, publish
+from courselens.library.recipes import FEATURES
 from courselens.library.results import Result
 from courselens.library.snapshot import Library
 
@@ -21,6 +23,13 @@ class Damage:
     """Contents, each with a recipe."""
     indices: frozenset[int] = frozenset()
     """The generations whose index must be built anew."""
+
+    def spared(self, holding: Holding) -> Holding:
+        """Return a holding without its damaged features. Its words can still be found."""
+        for stage in FEATURES:
+            if (holding.content, getattr(holding, stage)) in self.results:
+                holding = replace(holding, **{stage: None})  # type: ignore[arg-type]
+        return holding if holding.sound else replace(holding, seconds=0.0)
 
 
 def mend(library: Library, damage: Damage) -> None:
@@ -44,7 +53,7 @@ def without(manifest: Manifest, damage: Damage) -> Manifest:
         text, holdings = generation.text, sound(generation.holdings)
         if text and (generation.number in damage.indices or holdings != generation.holdings):
             text = replace(text, version="", files={})  # an index of another version is built anew, on its engine
-        return replace(generation, holdings=holdings, text=text)
+        return replace(generation, holdings=holdings, text=text, joins=sound(generation.joins))
 
     def usable(generation: Generation) -> bool:
         return model_keys(generation.models).isdisjoint(damage.objects)
@@ -67,5 +76,5 @@ def _rebuild(damage: Damage, change: Change) -> None:
     change.start_from(without(change.manifest, damage))
     for generation in change.manifest.every_generation:
         held = change.before.held(generation).items()
-        sound = {content: holding for content, holding in held if (content, holding.recipe) not in damage.results}
+        sound = {c: damage.spared(holding) for c, holding in held if (c, holding.recipe) not in damage.results}
         change.set_generation(change.holding(generation, sound))

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from courselens.jobs.deferrals import Deferral, deferrals
 from courselens.jobs.failures import Failure, failures
+from courselens.jobs.needs import Needs
 from courselens.jobs.options import in_force
 from courselens.library.catalogue import Holding
 from courselens.library.manifest import FORMAT, Generation
-from courselens.library.recipes import recipes_for
 from courselens.library.results import medium_in
 from courselens.library.snapshot import Library, Snapshot
 from courselens.settings import Location, Settings
@@ -24,6 +25,9 @@ class GenerationStatus:
     engine: str | None
     contents: int
     """Distinct files in its indices."""
+    speech_model: str | None
+    embedder: str | None
+    """These two are None until a result has them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +75,8 @@ class Status:
     outdated: int
     """Files whose results are not what this program and the live models would make. A reindex is then due."""
     erasures: tuple[ErasureStatus, ...]
+    deferred: tuple[Deferral, ...]
+    """What files that can be found still lack. The next ingest adds it, if it can."""
 
 
 def status(*, library: Location | None = None, settings: Settings | None = None) -> Status:
@@ -79,14 +85,15 @@ def status(*, library: Location | None = None, settings: Settings | None = None)
 
 
 def _status(snapshot: Snapshot) -> Status:
-    manifest, recipes = snapshot.manifest, recipes_for(snapshot.manifest.live.models)
+    manifest, afresh = snapshot.manifest, Needs(snapshot, snapshot.manifest.live)
     entries = [entry for _, entry in snapshot.entries()]
     by_course: dict[tuple[str, str], list[Holding]] = {}
     outdated = 0
     for entry in entries:
         if not entry.withheld and (holding := snapshot.holdings.get(entry.content or "")):
             by_course.setdefault((entry.course, entry.term or ""), []).append(holding)
-            outdated += not entry.error and holding.recipe != recipes[medium_in(holding.content)]
+            lacks = afresh.order(medium_in(holding.content), holding.content).lacks(holding)
+            outdated += not entry.error and any(getattr(holding, stage, True) for stage in lacks)  # not just lacking
     courses = tuple(
         CourseStatus(
             name,
@@ -116,6 +123,7 @@ def _status(snapshot: Snapshot) -> Status:
         generations=tuple(_generation(snapshot, generation) for generation in manifest.every_generation),
         outdated=outdated,
         erasures=tuple(ErasureStatus(each.source, each.path, each.when, each.finished) for each in manifest.erasures),
+        deferred=tuple(deferrals(snapshot)),
     )
 
 
@@ -129,4 +137,6 @@ def _generation(snapshot: Snapshot, generation: Generation) -> GenerationStatus:
         stages=generation.stages,
         engine=generation.text.engine if generation.text else None,
         contents=len(snapshot.held(generation)),
+        speech_model=generation.speech_model,
+        embedder=generation.embedder,
     )

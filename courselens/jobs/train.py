@@ -3,16 +3,14 @@
 import logging
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
-from courselens.errors import CourselensError, UsageError
 from courselens.jobs.comparison import Bar, compare
 from courselens.jobs.evaluate import scores_of
 from courselens.jobs.label_sets import hold_out, read_labels
 from courselens.jobs.model_choice import chosen_model
 from courselens.jobs.options import in_force
 from courselens.jobs.tuner import Tuner
-from courselens.jobs.weights import unpacked, write_folder
+from courselens.jobs.weights import make_empty, unpacked, write_folder
 from courselens.library.registry import Offer
 from courselens.library.snapshot import Library
 from courselens.settings import Location, Settings, local_path
@@ -55,33 +53,19 @@ def train(
     limit_threads(settings.workers)
     with chosen_model(start, Library(settings), must_exist=library is not None) as chosen:
         taught, held = hold_out(read_labels(labels, settings))
-        _make_empty(folder)
+        make_empty(folder)
         before = scores_of(held, chosen.files, chosen.name)
         log.info("Training on %d pages for %d steps", len(taught), tuner.steps)
-        weights = tuner.tune(chosen.files, taught)
+        weights = tuner.tune(chosen.files, taught) | chosen.codebook
     with unpacked(weights) as files:
         after = scores_of(held, files, "the new model")
     origin = (
         f"{chosen.name}, trained for {tuner.steps} steps on {len(taught)} pages of {os.fspath(labels)} "
         f"and scored on {len(held)} others"
     )
-    try:
-        write_folder(folder, Offer(weights, folder.name, origin, after))
-    except OSError as error:
-        raise CourselensError(f"cannot write the model into {folder}: {error.strerror}") from error
+    write_folder(folder, Offer(weights, folder.name, origin, after))
     unseen = {sample.author for sample in held}
     authors = tuple(sorted(unseen)) if unseen.isdisjoint(sample.author for sample in taught) else ()
     verdict = compare(before, after, Bar())
     counts = tuner.steps, len(taught), len(held)
     return TrainReport(str(folder), chosen.name, *counts, authors, before, after, verdict.better, verdict.reason)
-
-
-def _make_empty(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise UsageError(f"{folder} is not empty, and nothing is overwritten: choose a new folder")
-    except OSError as error:
-        raise UsageError(f"cannot write the model into {folder}: {error.strerror}") from error
-    if not os.access(folder, os.W_OK):
-        raise UsageError(f"cannot write the model into {folder}: Permission denied")

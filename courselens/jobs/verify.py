@@ -67,7 +67,7 @@ def _inspect_at(snapshot: Snapshot) -> tuple[VerifyReport, Damage]:
     held: dict[str, set[str]] = {}
     for generation in readable.manifest.every_generation:
         for holding in readable.held(generation).values():
-            held.setdefault(holding.content, set()).add(holding.recipe)
+            held.setdefault(holding.content, set()).update(holding.recipes)
     results, broken = inspect_results(library.store, held)
     faults = {key: fault for key, fault in (findings | results).items() if fault}
     indices = {
@@ -84,7 +84,10 @@ def _inspect_at(snapshot: Snapshot) -> tuple[VerifyReport, Damage]:
     problems += [Problem(erasure.path, "is erased, but its bytes are not all deleted") for erasure in unfinished]
 
     advice = list(_first_aid(library, manifest, damage))
-    torn = {name for name, tables in manifest.sources.items() if tables != readable.manifest.sources[name]}
+    marred = {content for content, holding in readable.holdings.items() if damage.spared(holding) != holding}
+    torn = {source for source, entry in readable.entries() if entry.content in marred}
+    torn |= set(manifest.sources) if manifest.live.joins != readable.manifest.live.joins else set()
+    torn |= {name for name, tables in manifest.sources.items() if tables != readable.manifest.sources[name]}
     advice += [_command(library, "ingest", name, "--retry-failed") for name in sorted(torn | {s for s, _ in lost})]
     for erasure in unfinished:
         paths = readable.catalogues[erasure.source].entries

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from courselens.errors import UsageError
-from courselens.library.models import STAGE_FILES, Weights, by_name, own_weights, with_bundled
+from courselens.errors import CourselensError, UsageError
+from courselens.library.models import CODEBOOK, STAGE_FILES, Weights, by_name, own_weights, with_bundled
 from courselens.library.registry import Offer
 from courselens.services.access import S3_SCHEME
 from courselens.settings import Location, Settings, local_path
@@ -22,7 +22,7 @@ CARD = "model.json"
 PICKLES = frozenset({".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".bin"})
 """The endings of torch's own checkpoints."""
 
-_FILES = tuple(by_name(BUNDLED))
+_FILES = (*by_name(BUNDLED), CODEBOOK)
 
 
 def is_place(location: Location) -> bool:
@@ -42,6 +42,7 @@ def read_folder(place: Location, settings: Settings, base: ModelFiles = BUNDLED)
             with source.fetch(files[name]) as path:
                 weights[name] = path.read_bytes()
         origin, scores = _read_card(weights.pop(CARD, b"{}"))
+        _check_codebook(weights)
     except (MediaError, OSError) as error:
         raise UsageError(f"the model in {os.fspath(place)} cannot be used: {error}") from error
     weights = own_weights(base) | weights
@@ -52,12 +53,26 @@ def read_folder(place: Location, settings: Settings, base: ModelFiles = BUNDLED)
     return Offer(weights, PurePosixPath(source.base).name, origin or f"added from {source.name}", scores)
 
 
+def make_empty(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise UsageError(f"{folder} is not empty, and nothing is overwritten: choose a new folder")
+    except OSError as error:
+        raise UsageError(f"cannot write the model into {folder}: {error.strerror}") from error
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"cannot write the model into {folder}: Permission denied")
+
+
 def write_folder(folder: Path, offer: Offer) -> None:
-    """Write what `read_folder` reads. Raises `OSError` if any of the files is there already."""
+    """Write what `read_folder` reads. It fails if any of the files is there already."""
     card = json.dumps({"origin": offer.origin, "scores": offer.scores}, indent=1).encode()
-    for name, data in (offer.weights | {CARD: card}).items():
-        with (folder / name).open("xb") as file:
-            file.write(data)
+    try:
+        for name, data in (offer.weights | {CARD: card}).items():
+            with (folder / name).open("xb") as file:
+                file.write(data)
+    except OSError as error:
+        raise CourselensError(f"cannot write the model into {folder}: {error.strerror}") from error
 
 
 @contextmanager
@@ -95,6 +110,16 @@ def _check_names(names: Collection[str]) -> None:
             raise MediaError(f"it has {path} in place of {lacking[path.stem]}")
     if empty:
         raise MediaError(f"it has none of {', '.join(_FILES)}")
+
+
+def _check_codebook(weights: Weights) -> None:
+    if CODEBOOK in weights:
+        from index.pictures import Codebook
+
+        try:
+            Codebook.from_bytes(weights[CODEBOOK])
+        except ValueError as error:
+            raise MediaError(f"{CODEBOOK}: {error}") from error
 
 
 def _read_card(data: bytes) -> tuple[str, dict[str, float]]:

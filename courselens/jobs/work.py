@@ -1,31 +1,34 @@
 """The middle step of an ingest and of a reindex: extract in workers, and publish as files finish.
 
-Any number of these may run at once, on machines that share only the library, and each may be run again.
+Files are first read, so that they can be found soon. Their courses are then joined, which decides what speech is
+needed, and a second pass adds that and whatever else is lacking. Any number of these steps may run at once, on machines
+that share only the library, and each may be run again.
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from courselens.errors import CourselensError, LibraryError
+from courselens.errors import CourselensError
 from courselens.jobs.extract import Extract
-from courselens.jobs.extraction import Extraction, is_due
+from courselens.jobs.extraction import Extraction
 from courselens.jobs.failures import Failure
+from courselens.jobs.joining import join
 from courselens.jobs.options import in_force
-from courselens.jobs.outcomes import Outcome, record_draft, record_live, still_stored
-from courselens.library.catalogue import Holding
-from courselens.library.manifest import Generation, Manifest
-from courselens.library.publish import Change, publish
-from courselens.library.recipes import recipes_for, same_models, stage_versions, steps_of as stages_of
+from courselens.jobs.orders import Made
+from courselens.jobs.outcomes import Outcome, record
+from courselens.jobs.planning import Planned, decks_first, offered, plan
+from courselens.library.publish import publish
+from courselens.library.recipes import RECORDINGS
+from courselens.library.roll import course_of
 from courselens.library.scrubbing import scrub
-from courselens.library.snapshot import Library, Snapshot
+from courselens.library.snapshot import Library
 from courselens.progress import Progress, Watcher
 from courselens.settings import Settings
 from courselens.workers.link import Failed
 from courselens.workers.pool import run_tasks
-from pipeline_lib.formats import medium_of
 
 PUBLISH_SECONDS = 20.0
 """Finished files become searchable about this often. Each publication leaves a segment for the index to merge."""
@@ -41,7 +44,7 @@ class Worked:
     """Files that it read, or that needed no reading any more."""
     failed: tuple[Failure, ...]
     left: int
-    """Files that the deadline kept from starting. They wait in the library for the next run."""
+    """Files that the deadline kept from starting or from being finished. They wait in the library for the next run."""
 
 
 def work(
@@ -49,10 +52,12 @@ def work(
     *,
     deadline: float | None = None,
     progress: Watcher | None = None,
+    without: Iterable[str] = (),
     settings: Settings | None = None,
 ) -> Worked:
-    """Read files in the given order. None starts after `deadline`, which is in seconds since 1970.
+    """Read files in the given order, but for decks, which go before the videos of their course.
 
+    None starts after `deadline`, which is in seconds since 1970. The models of the stages `without` are not tried.
     A bad file is recorded and listed. An outage of the library, the source or the search server raises.
     """
     library = Library(in_force(settings))
@@ -60,101 +65,93 @@ def work(
     by_generation: dict[int | None, list[Extraction]] = {}
     for extraction in extractions:
         by_generation.setdefault(extraction.generation, []).append(extraction)
-    failed: list[Failure] = []
-    left = 0
+    shift = _Shift(library, deadline, progress, set(without))
     for number, wanted in by_generation.items():
-        for _ in range(ROUNDS):
-            if not wanted or not (tasks := library.read(partial(_tasks, wanted, number))):
-                break
-            ended, pruned = _run(library, tasks, number, deadline, progress)
-            failed += [Failure(task.file.path, outcome.error) for task, outcome in ended if isinstance(outcome, Failed)]
-            left += len(tasks) - len(ended)
-            again = {(task.origin, task.file.path) for task in pruned}
-            wanted = [each for each in wanted if (each.origin, each.path) in again]
-        else:
-            left += len(wanted)
+        planned = shift.run(wanted, number, first=True)
+        courses = {course_of(each.entry) for each in planned if each.medium in RECORDINGS}
+        if courses and number is None and (deadline is None or time.time() < deadline):
+            join(library, courses=courses)
+        shift.run([each.extraction for each in planned], number, first=False)
     # These workers may have stored something of a file after an erase had deleted it.
     if later := [erasure for erasure in library.snapshot().manifest.erasures if erasure not in erasures]:
         scrub(library, later)
-    return Worked(sum(map(len, by_generation.values())) - len(failed) - left, tuple(sorted(failed)), left)
+    failed, left = tuple(sorted(shift.failed.values())), len(shift.left)
+    return Worked(sum(map(len, by_generation.values())) - len(failed) - left, failed, left)
 
 
-def draft_of(manifest: Manifest, number: int) -> Generation:
-    """Return the generation that a reindex is building. Raises `LibraryError` if this program cannot go on with it."""
-    if manifest.draft is None or manifest.draft.number != number:
-        raise LibraryError(f"generation {number} is no longer being built: it is finished, or was given up")
-    if manifest.draft.stages != stage_versions(manifest.draft.models):
-        raise LibraryError(f"generation {number} was begun by another version of Courselens: run the reindex again")
-    return manifest.draft
+class _Shift:
+    """The passes of one call of `work`. A file that has failed or is left, and a model that is wanting, stay so."""
 
+    def __init__(self, library: Library, deadline: float | None, progress: Watcher | None, without: set[str]) -> None:
+        self._library, self._deadline, self._progress, self._without = library, deadline, progress, without
+        self.failed: dict[Extraction, Failure] = {}
+        self.left: set[Extraction] = set()
 
-def _tasks(extractions: Sequence[Extraction], number: int | None, snapshot: Snapshot) -> list[Extract]:
-    """Leave out what has been done, changed, removed or withheld since it was planned."""
-    library = snapshot.library
-    generation = snapshot.manifest.live if number is None else draft_of(snapshot.manifest, number)
-    recipes, held = recipes_for(generation.models), snapshot.held(generation)
-    older = _older_recipes(recipes, held) if number is None else {}
-    tasks = []
-    for each in extractions:
-        catalogue, medium = snapshot.catalogues.get(each.origin), medium_of(each.path)
-        if not catalogue or not medium or not (entry := catalogue.entries.get(each.path)):
-            continue
-        recipe, content = recipes[medium], entry.content if entry.token == each.token else None
-        if number is None:
-            due = (entry.awaited or entry.token) == each.token and is_due(entry, held.get(content or ""), recipe)
-        else:
-            due = content is not None and content not in held and not entry.withheld
-        if due:
-            task = partial(Extract, library.settings, library.store, each.origin, each.file, medium, recipe)
-            tasks.append(task(generation.models, content, () if content else older[medium]))
-    return tasks
+    def run(self, wanted: Sequence[Extraction], number: int | None, *, first: bool) -> list[Planned]:
+        """Make one pass, and return all the files that were due before it."""
+        wanted = [each for each in wanted if each not in self.failed and each not in self.left]
+        planned = due = self._library.read(partial(plan, wanted, number)) if wanted else []
+        for _ in range(ROUNDS):
+            due = [each for each in due if each.is_first == first and not self._without.issuperset(each.lacks)]
+            if not (pruned := self._run(due, number) if due else []):
+                return planned
+            due = self._library.read(partial(plan, pruned, number))
+        self.left.update(pruned)
+        return planned
 
+    def _task(self, planned: Planned) -> Extract:
+        library, each, order = self._library, planned.extraction, planned.order
+        for stage in self._without:
+            order = order.without(stage)
+        task = partial(Extract, library.settings, library.store, each.origin, each.file, planned.medium)
+        return task(order, planned.content, planned.held, planned.alike)
 
-def _older_recipes(recipes: Mapping[str, str], held: Mapping[str, Holding]) -> dict[str, tuple[str, ...]]:
-    used = sorted({holding.recipe for holding in held.values()})
-    return {
-        medium: tuple(r for r in used if r != recipe and same_models(r, recipe) and stages_of(r) == stages_of(recipe))
-        for medium, recipe in recipes.items()
-    }
-
-
-def _run(
-    library: Library, tasks: list[Extract], number: int | None, deadline: float | None, progress: Watcher | None
-) -> tuple[list[Outcome], list[Extract]]:
-    """Return the outcome of each task that was started, and the tasks whose results were gone when they were due."""
-    ended: list[Outcome] = []
-    pruned: list[Extract] = []
-    published, last = 0, time.monotonic()
-
-    def flush() -> None:
-        nonlocal published, last
-        batch, published = ended[published:], len(ended)
-        if batch:
-            pruned.extend(publish(library, partial(_record, batch, number)))
+    def _run(self, due: Sequence[Planned], number: int | None) -> list[Extraction]:
+        """Run tasks and publish their outcomes. Return the files whose results were gone when they were due."""
+        planned, waiting = decks_first(due)
+        tasks, unstarted = list(map(self._task, planned)), set(range(len(planned)))
+        files = {(each.extraction.origin, each.extraction.path): each.extraction for each in planned}
+        transcribing = any("speech" in each.lacks and each.order.speech_model for each in planned)
+        ended: list[Outcome] = []
+        pruned: list[Extract] = []
         last = time.monotonic()
 
-    def watch(state: Progress) -> None:
-        if time.monotonic() - last >= PUBLISH_SECONDS:
-            flush()
-        if progress:
-            progress(state)
+        def flush() -> None:
+            nonlocal last
+            batch, ended[:] = ended[:], ()
+            if batch:
+                pruned.extend(publish(self._library, partial(record, batch, number)))
+            last = time.monotonic()
 
-    try:
-        with closing(run_tasks(tasks, library.settings, watch, deadline)) as running:
-            for index, outcome in running:
-                ended.append((tasks[index], outcome))
-    except CourselensError:
-        flush()  # the outage of a source does not keep what was finished from being found
-        raise
-    flush()
-    return ended, pruned
+        def watch(state: Progress) -> None:
+            if time.monotonic() - last >= PUBLISH_SECONDS:
+                flush()
+            if self._progress:
+                self._progress(replace(state, transcribing=transcribing))
 
+        try:
+            with closing(run_tasks(tasks, self._library.settings, watch, self._deadline, waiting)) as running:
+                for index, outcome in running:
+                    ended.append((tasks[index], outcome))
+                    unstarted.remove(index)
+                    if isinstance(outcome, Failed):
+                        self.failed[planned[index].extraction] = Failure(tasks[index].file.path, outcome.error)
+                    self._pass_on(index, outcome, tasks, waiting)
+        except CourselensError:
+            flush()  # the outage of a source does not keep what was finished from being found
+            raise
+        flush()
+        self.left.update(planned[index].extraction for index in unstarted)
+        return [files[task.origin, task.file.path] for task in pruned]
 
-def _record(batch: list[Outcome], number: int | None, change: Change) -> list[Extract]:
-    gone = {each for each in {o for _, o in batch if isinstance(o, Holding)} if not still_stored(change, each)}
-    kept = [(task, outcome) for task, outcome in batch if outcome not in gone]
-    if number is None:
-        record_live(change, kept)
-    else:
-        record_draft(change, draft_of(change.manifest, number), kept)
-    return [task for task, outcome in batch if outcome in gone]
+    def _pass_on(self, index: int, outcome: Made | Failed, tasks: list[Extract], waiting: dict[int, set[int]]) -> None:
+        """Tell the tasks that have not started of a deck that is ready, and of a model that is not to be had."""
+        for video in [video for video, decks in waiting.items() if index in decks]:
+            if isinstance(outcome, Made):
+                tasks[video] = replace(tasks[video], order=offered(tasks[video].order, outcome.holding))
+            waiting[video].remove(index)
+            if not waiting[video]:
+                del waiting[video]
+        for stage in outcome.wanting.keys() - self._without if isinstance(outcome, Made) else ():
+            self._without.add(stage)
+            tasks[:] = [replace(task, order=task.order.without(stage)) for task in tasks]

@@ -51,7 +51,7 @@ class Entry:
     published: float = 0.0
     """When these bytes at this path became findable, in seconds since 1970."""
     groups: str = ""
-    """As JSON, the lists of groups of which an asker needs one each. Empty if it is open to all."""
+    """As JSON, the lists of groups of which an asker needs one each. With none, only staff see it."""
     release: float = 0.0
     """Before this time, in seconds since 1970, only staff see it."""
 

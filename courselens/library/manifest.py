@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -57,6 +57,10 @@ class Generation:
     """A reindex has taken its embedder away."""
     wanting: dict[str, str] = field(default_factory=dict)
     """The stages that could not run when they were last tried, each with the cause."""
+
+    def noting(self, causes: Mapping[str, str | None]) -> "Generation":
+        """Return it with the cause for which each of some stages could not run, or with None for one that ran."""
+        return replace(self, wanting={stage: cause for stage, cause in {**self.wanting, **causes}.items() if cause})
 
     def inheriting(self, live: "Generation") -> "Generation":
         """Return it with the models that the live generation has pinned, where it has pinned none itself."""

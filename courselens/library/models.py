@@ -49,6 +49,11 @@ def stored_weights(store: Store, models: Models) -> Weights:
     return {name: get_by_hash(store, key) for files in models.values() for name, key in files.items()}
 
 
+def own_codebook(store: Store, models: Models) -> Weights:
+    """Read a model's codebook, unless that comes with the program. A model that is trained from it keeps this."""
+    return stored_weights(store, {"codes": models.get("codes", {})})
+
+
 def store_weights(store: Store, weights: Weights) -> Models:
     """Store files, which stay only if a manifest comes to name them, and return their keys."""
     return {

@@ -1,11 +1,17 @@
 """Which contents each course has. Only files of one course and one term are ever joined."""
 
 import time
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from courselens.library.catalogue import Entry, Holding
+from courselens.library.results import medium_in
 from courselens.library.snapshot import Snapshot
+from courselens.sources.restrictions import Terms
+
+MOST_DECKS, MOST_ANGLES = 200, 64
+"""A recording is compared with this many decks and other recordings at most, so that work grows as a course does."""
 
 
 def course_of(entry: Entry) -> str:
@@ -14,7 +20,8 @@ def course_of(entry: Entry) -> str:
 
 def serves(helper: Entry, entry: Entry) -> bool:
     """Tell whether all who may see a file may also see another, whose text can then stand in for its own."""
-    return helper.groups in ("", entry.groups) and helper.release <= max(entry.release, time.time())
+    theirs, ours = Terms(helper.groups, helper.release), Terms(entry.groups, entry.release)
+    return theirs == ours or theirs.as_open_as(ours, time.time())
 
 
 class Roll:
@@ -22,6 +29,7 @@ class Roll:
 
     def __init__(self, snapshot: Snapshot, held: Mapping[str, Holding]) -> None:
         self._snapshot, self.held = snapshot, held
+        self._shelves: dict[tuple[str, Collection[str]], list[tuple[str, str]]] = {}
 
     @cached_property
     def places(self) -> dict[str, list[tuple[str, Entry]]]:
@@ -44,3 +52,12 @@ class Roll:
     def beside(self, entry: Entry) -> dict[str, Entry]:
         """Return the contents of a file's course."""
         return self.courses.get(course_of(entry), {})
+
+    def near(self, entry: Entry, media: Collection[str], most: int) -> dict[str, Entry]:
+        """Return the contents of some media in a file's course. Of too many, take the nearest in the order of paths."""
+        course, key = self.beside(entry), (course_of(entry), media)
+        if key not in self._shelves:
+            self._shelves[key] = sorted((file.path, each) for each, file in course.items() if medium_in(each) in media)
+        shelf = self._shelves[key]
+        first = max(min(bisect_left(shelf, (entry.path, "")) - most // 2, len(shelf) - most), 0)
+        return {content: course[content] for _, content in shelf[first : first + most]}

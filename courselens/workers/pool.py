@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from typing import Generic, Protocol, TypeVar, cast
@@ -41,13 +41,19 @@ class _Running:
 
 
 def run_tasks(
-    tasks: Sequence[Task[Outcome]], settings: Settings, watcher: Watcher | None, deadline: float | None = None
+    tasks: Sequence[Task[Outcome]],
+    settings: Settings,
+    watcher: Watcher | None,
+    deadline: float | None = None,
+    waiting: Collection[int] = (),
 ) -> Generator[tuple[int, Outcome | Failed], None, None]:
     """Start tasks in order, and yield each one's index and outcome as it ends. Closing this stops the workers.
 
     No task starts after `deadline`, in seconds since 1970. Raises the error of a task that meets an `Outage`.
+    A task is passed over while its index is in `waiting`. The caller may change that, and any task that has not
+    started, whenever it is given an outcome.
     """
-    pool = _Pool(tasks, settings)
+    pool = _Pool(tasks, settings, waiting)
     report: Watcher = watcher or (lambda _: None)
     try:
         while pool.queue or pool.running:
@@ -65,23 +71,26 @@ def run_tasks(
 
 
 class _Pool(Generic[Outcome]):
-    def __init__(self, tasks: Sequence[Task[Outcome]], settings: Settings) -> None:
+    def __init__(self, tasks: Sequence[Task[Outcome]], settings: Settings, waiting: Collection[int]) -> None:
         self.queue = deque(range(len(tasks)))
         self.running: dict[WorkerProcess, _Running] = {}
         self.idle: list[WorkerProcess] = []
         self.outage: Outage | None = None
-        self._tasks, self._settings = tasks, settings
-        self._threads = min(max(settings.workers // max(len(tasks), 1), 1), MOST_THREADS)
+        self._tasks, self._settings, self._waiting = tasks, settings, waiting
+        self._threads = min(max(settings.workers // max(len(tasks) - len(waiting), len(waiting), 1), 1), MOST_THREADS)
         self._postponed: dict[str, list[int]] = {}
         self._weights = [expected_seconds(task.file) for task in tasks]
         self._total, self._done, self._ended = sum(self._weights), 0.0, 0
         self._began = time.monotonic()
 
     def start_tasks(self) -> None:
-        while self.queue and len(self.running) < self._settings.workers:
+        while len(self.running) < self._settings.workers:
+            if (task := next((task for task in self.queue if task not in self._waiting), None)) is None:
+                return
+            self.queue.remove(task)
             reused = bool(self.idle)
             worker = self.idle.pop() if reused else WorkerProcess(self._threads)
-            self.running[worker] = state = _Running(self.queue.popleft())
+            self.running[worker] = state = _Running(task)
             try:
                 worker.connection.send(self._tasks[state.task])
             except ConnectionError:

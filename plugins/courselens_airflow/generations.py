@@ -1,13 +1,11 @@
 """The operators that make a generation live: the steps of a reindex, and a rollback."""
 
-import json
-
 from airflow.sdk import Asset, Context, Variable
 from airflow.sdk.exceptions import AirflowFailException
 
 from courselens.errors import UsageError
 from courselens.jobs import reindex
-from courselens.jobs.checks import KnownQuery
+from courselens.jobs.judged import JudgedQuery, parse_queries
 from courselens.jobs.nightly import plan_batches
 from courselens.jobs.nightly_report import printable
 from courselens.jobs.rollback import rollback
@@ -28,8 +26,13 @@ class BeginReindex(CourselensOperator):
     """Try the new model, open or resume a draft, and return the keys of the batches that it needs."""
 
     def run_job(self, settings: Settings, context: Context) -> list[str]:
-        _known_queries()  # a slip in them should not show only after hours of work
-        run, extractions = reindex.begin(model=_model(context), settings=settings)
+        _judged_queries()  # a slip in them should not show only after hours of work
+        run, extractions = reindex.begin(
+            model=_chosen(context, MODEL),
+            embedder=_chosen(context, "embedder"),
+            speech_model=_chosen(context, "speech_model"),
+            settings=settings,
+        )
         batches = plan_batches(extractions, slots=SLOTS, limit=map_limit(), settings=settings)
         self.log.info("Generation %d needs %d files redone", run.generation, len(extractions))
         context["ti"].xcom_push(DRAFT, {"run": run.to_json(), "batches": len(batches)})
@@ -45,7 +48,7 @@ class FinishReindex(CourselensOperator):
             errors = dict.fromkeys(error for step in (BEGIN, EXTRACT) for error in pull_all(context, step, ERROR))
             raise AirflowFailException("\n".join(("The reindex stopped, and search is as it was.", *errors)))
         run, tolerance = reindex.Reindex.from_json(drafts[0]["run"]), context["params"]["tolerance"]
-        report = reindex.finish(run, queries=_known_queries(), tolerance=tolerance, settings=settings)
+        report = reindex.finish(run, queries=_judged_queries(), tolerance=tolerance, settings=settings)
         for check in report.checks:
             self.log.info("%s %s: %s", "Passed" if check.passed else "FAILED", check.name, printable(check.detail))
         problems = [f"check of {check.name}: {check.detail}" for check in report.checks if not check.passed]
@@ -65,16 +68,15 @@ class Rollback(CourselensOperator):
         return {"live": report.generation, "previous": report.previous, "to_redo": report.to_redo}
 
 
-def _model(context: Context) -> str | None:
-    """Take the model of the run's parameters, or else that of the latest of the asset's events to name one."""
+def _chosen(context: Context, name: str) -> str | None:
+    """Take a model from the run's parameters, or else from the latest of the asset's events to name one."""
     events = sorted(context["triggering_asset_events"].get(MODELS, ()), key=lambda event: event.timestamp)
     given = [*(event.extra or {} for event in events), context["params"]]
-    return next((str(each[MODEL]) for each in reversed(given) if each.get(MODEL)), None)
+    return next((str(each[name]) for each in reversed(given) if each.get(name)), None)
 
 
-def _known_queries() -> list[KnownQuery]:
+def _judged_queries() -> list[JudgedQuery]:
     try:
-        return [KnownQuery(**fields) for fields in json.loads(Variable.get(QUERIES, default="") or "[]")]
-    except (ValueError, TypeError) as error:
-        shape = '[{"query": ..., "source": ...}]'
-        raise UsageError(f"the Airflow variable {QUERIES} must be a JSON list such as {shape}: {error}") from error
+        return parse_queries(text) if (text := Variable.get(QUERIES, default="")) else []
+    except UsageError as error:
+        raise UsageError(f"the Airflow variable {QUERIES} must hold the text of a CSV file: {error}") from error

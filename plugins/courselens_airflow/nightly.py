@@ -1,5 +1,7 @@
 """The operators of the nightly DAG. They find each other's XComs by these task ids."""
 
+from dataclasses import replace
+
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException
 
@@ -28,7 +30,7 @@ class Discover(CourselensOperator):
             allow_removal=params["allow_removal"],
             retry_failed=params["retry_failed"],
             last_try=task.try_number > task.max_tries,
-            settings=settings,
+            settings=replace(settings, speech=False) if params["no_speech"] else settings,
         )
         self.log.info("%d files are to be read, in %d batches", night.files, len(night.batches))
         task.xcom_push(NIGHT, night.key)
@@ -36,7 +38,7 @@ class Discover(CourselensOperator):
 
 
 class Publish(CourselensOperator):
-    """Retire the old names of renamed files, and count what the night has done."""
+    """Retire the old names of renamed files, join the files of each course, and count what the night has done."""
 
     def run_job(self, settings: Settings, context: Context) -> None:
         for night in pull_all(context, DISCOVER, NIGHT):
@@ -58,6 +60,9 @@ class Report(CourselensOperator):
         for failure in report.failed:
             if not failure.new:
                 self.log.warning("Still failing: %s", printable(f"{failure.source}: {failure.error}"))
+        for stage in report.deferred:
+            if not stage.new:
+                self.log.warning("Still wanting: %s", stage)
         if report.problems:
             raise AirflowFailException("\n".join(report.problems))
         return dict(report.counts)

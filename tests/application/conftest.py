@@ -13,6 +13,15 @@ def workplace(tmp_path, monkeypatch):
     for name in NAMES:
         if name != "cache":
             monkeypatch.delenv(f"COURSELENS_{name.upper()}", raising=False)
+    monkeypatch.setenv("COURSELENS_SPEECH", "false")
+    monkeypatch.setenv("COURSELENS_EMBEDDER", "none")
+
+
+@pytest.fixture
+def models(workplace, monkeypatch, small_models):
+    """Speech and vectors, which a test pays for only if it asks."""
+    for name, value in small_models.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture
@@ -26,3 +35,4 @@ def source(tmp_path):
 def no_workers(monkeypatch):
     """Run tasks in the test's own process, which saves starting an interpreter and loading models for each job."""
     monkeypatch.setattr("courselens.jobs.work.run_tasks", run_here)
+    monkeypatch.setattr("courselens.jobs.joining.run_tasks", run_here)

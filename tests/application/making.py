@@ -56,7 +56,7 @@ def misreading(folder, letters):
     return write(Path(folder, "recogniser.onnx"), weights.replace(usual, usual[::-1])).parent
 
 
-def run_here(tasks, settings, watcher, deadline):
+def run_here(tasks, settings, watcher, deadline, waiting=()):
     link = SimpleNamespace(threads=1, advance=lambda share: None, claim=lambda key: None)
     for index, task in enumerate(tasks):
         try:
@@ -85,7 +85,10 @@ def snapshot(library=None):
 def essence(library):
     """Return all that two libraries of one source must share."""
     now = snapshot(library)
-    store, entries = now.library.store, [replace(entry, added_in=0, updated_in=0) for _, entry in now.entries()]
+    store, entries = (
+        now.library.store,
+        [replace(entry, added_in=0, updated_in=0, published=0) for _, entry in now.entries()],
+    )
     return entries, now.holdings, {key: store.get(key) for key in store.list("content/")}
 
 
