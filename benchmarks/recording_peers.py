@@ -13,7 +13,7 @@ from pipeline_lib.records import Page
 SCENE_FILTER = r"select=eq(n\,0)+gt(scene\,0.025),showinfo"
 """Opencast's default threshold. The first frame is always picked."""
 LEAST_CHANGES = ("15", "1")
-"""For PySceneDetect's adaptive detector: its default, and the value that does best on the lectures of the set dev."""
+"""For PySceneDetect's adaptive detector: its default, and the best from 0.25 to 4 on dev-dark and dev-hall."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
     COURSELENS_CORPUS=/path/to/corpus python -m benchmarks.recordings held [--memory hour-screen] [--clips]
 
 CPU time is compared only on lectures that are filmed at 1080p and 30 frames a second, at an ordinary pace. It is
-that of whole processes, start-up included, on one thread.
+that of whole processes, start-up included, on one thread. Cuts and content are compared on the others.
 """
 
 import json
@@ -56,26 +56,35 @@ def speed(film, picks, ours):
 
 
 def measure(films):
-    ours, theirs, speeds = {}, {}, []
+    ours, compared, speeds = {}, {}, []
     for film in films:
         truth, timed = film.truth(), LECTURES[film.name].timed
         ours[film.name], picks = summaries.summarise(film, read=True).score, scene_filter(film.video, read=timed)
-        theirs[film.name] = peer_cuts(film.video, truth.segments, picks)
-        theirs[film.name][0] += scoring.score_content(truth, picks.pages, scoring.examine(truth, picks.pages))
-        speeds += [speed(film, picks, ours[film.name])] if timed else []
+        if timed:
+            speeds.append(speed(film, picks, ours[film.name]))
+        else:
+            filtered, *detected = peer_cuts(film.video, truth.segments, picks)
+            filtered += scoring.score_content(truth, picks.pages, scoring.examine(truth, picks.pages))
+            compared[film.name] = ours[film.name], filtered, *detected
         print(f"measured {film.name}", file=sys.stderr, flush=True)
     summaries.report(ours, summaries.SHOWN)
     summaries.report(ours, summaries.READ)
-    columns = [ours, *(dict(zip(theirs, scores, strict=True)) for scores in zip(*theirs.values(), strict=True))]
-    columns = list(map(summaries.by_style, columns))
-    heading("Lecture", *(f"Cut F1, {name}" for name in CUTTERS), *(f"Content F1, {name}" for name in CUTTERS[:2]))
-    for name in columns[0]:
-        row(name, *(cell(each[name], "cuts") for each in columns), *(cell(e[name], "content") for e in columns[:2]))
+    if compared:
+        report_peers(compared)
     if speeds:
         costs = "CPU s to find pages", "To text, deck in the library", "To text, no deck", "The deck's own CPU s"
         heading("Courselens / FFmpeg and Tesseract", *costs, "Words")
         for cells in speeds:
             row(*cells)
+
+
+def report_peers(compared):
+    """Each lecture has a score for each of `CUTTERS`. The first two have key frames too."""
+    columns = [summaries.by_style({name: each[n] for name, each in compared.items()}) for n in range(len(CUTTERS))]
+    heading("Lecture", *(f"Cut F1, {name}" for name in CUTTERS), *(f"Content F1, {name}" for name in CUTTERS[:2]))
+    for name in columns[0]:
+        scores = [column[name] for column in columns]
+        row(name, *(cell(score, "cuts") for score in scores), *(cell(score, "content") for score in scores[:2]))
 
 
 def measure_clips():
