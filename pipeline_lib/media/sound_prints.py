@@ -26,6 +26,8 @@ DRIFT = 1e-4
 """Seconds a second by which two recorders' clocks may differ."""
 AGREEMENT = 4.5
 """How well a stretch must agree, in multiples of the spread that it has at wrong offsets."""
+LUCK = 3.0
+"""What a lone stretch needs on top, since its offset was the best of thousands. Several share it out."""
 AGREEING_SHARE = 0.7
 """Of the overlap's stretches. In the rest the speaker may pause while each microphone hears its own noise."""
 OVERLAP_SHARE = 0.5
@@ -59,26 +61,32 @@ def sound_offset(first: bytes, second: bytes) -> float | None:
     if min(len(first), len(second)) < LEAST_STEPS:
         return None
     one, other = _signs(first), _signs(second)
-    lag = int(_correlation(one, other).argmax()) - len(first) + 1
-    begin, end = max(0, -lag), min(len(first), len(second) - lag)
-    sounding = np.asarray(one.any(axis=0)), np.asarray(other.any(axis=0))
-    shared = sounding[0][begin:end] & sounding[1][begin + lag : end + lag]
-    least = min(sounding[0].sum(), sounding[1].sum())
-    if min(sounding[0][begin:end].sum(), sounding[1][begin + lag : end + lag].sum()) < OVERLAP_SHARE * least:
+    low_and_high = (signs.reshape(2, -1, signs.shape[1]).sum(axis=1) for signs in (one, other))
+    lag = int(_correlation(*low_and_high).argmax()) - len(first) + 1
+    steps = np.arange(max(0, -lag), min(len(first), len(second) - lag))
+    heard, also = np.asarray(one.any(axis=0)), np.asarray(other.any(axis=0))
+    if min(heard[steps].sum(), also[steps + lag].sum()) < OVERLAP_SHARE * min(heard.sum(), also.sum()):
         return None
-    slack = 1 + round(DRIFT * (end - begin))
+    parts = np.array_split(steps, max(len(steps) // STRETCH, 1))
+    stretches = [part for part in parts if (heard[part] & also[part + lag]).sum() >= LEAST_STEPS]
+    slips = _slips(one, other, lag, stretches, 1 + round(DRIFT * len(steps)))
+    return round((lag + float(np.median(slips))) / STEPS_A_SECOND, 2) if slips else None
+
+
+def _slips(one: Signs, other: Signs, lag: int, stretches: list[NDArray[np.int_]], slack: int) -> list[int]:
+    """Return how far from the lag each stretch agrees best, or nothing if too few agree within the slack."""
     reach = slack + _WRONG_OFFSETS
     padded = np.pad(other, ((0, 0), (reach, reach)))
-    lags = []
-    for steps in np.array_split(np.arange(begin, end), max((end - begin) // STRETCH, 1)):
-        if shared[steps - begin].sum() >= LEAST_STEPS:
-            start, stop = steps[0], steps[-1] + 1
-            scores = _correlation(one[:, start:stop], padded[:, start + lag : stop + lag + 2 * reach])
-            lags.append(_peak(scores[len(steps) - 1 : len(steps) + 2 * reach]) - slack)
-    agreeing = [found for found in lags if not np.isnan(found)]
-    if not agreeing or len(agreeing) < AGREEING_SHARE * len(lags):
-        return None
-    return round((lag + float(np.median(agreeing))) / STEPS_A_SECOND, 2)
+    slips: list[int] = []
+    for tried, steps in enumerate(stretches, 1):
+        start, stop = steps[0], steps[-1] + 1
+        scores = _correlation(one[:, start:stop], padded[:, start + lag : stop + lag + 2 * reach])
+        before, near, after = np.split(scores[len(steps) - 1 :][: 2 * reach + 1], [_WRONG_OFFSETS, -_WRONG_OFFSETS])
+        if near.max() > (AGREEMENT + LUCK / len(stretches)) * np.sqrt(np.mean(np.r_[before, after] ** 2)):
+            slips.append(int(near.argmax()) - slack)
+        elif tried - len(slips) > (1 - AGREEING_SHARE) * len(stretches):
+            return []
+    return slips
 
 
 def _signs(steps: bytes) -> Signs:
@@ -97,9 +105,3 @@ def _correlation(one: Signs, other: Signs) -> Signs:
     size = fft.next_fast_len(length, real=True)
     products = fft.rfft(one[:, ::-1], size) * fft.rfft(other, size)
     return np.asarray(fft.irfft(products.sum(axis=0), size)[:length])
-
-
-def _peak(scores: Signs) -> float:
-    """Return where the scores peak among those in the middle, or NaN if the wrong offsets around come close."""
-    near, wrong = scores[_WRONG_OFFSETS:-_WRONG_OFFSETS], np.r_[scores[:_WRONG_OFFSETS], scores[-_WRONG_OFFSETS:]]
-    return float(near.argmax()) if near.max() > AGREEMENT * np.sqrt(np.mean(wrong**2)) else np.nan

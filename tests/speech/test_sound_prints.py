@@ -34,6 +34,11 @@ def test_a_shared_jingle_joins_nothing(printed):
     assert sound_offset(printed(jingle, LECTURE), printed(jingle, babble(90, seed=3))) is None
 
 
+def test_a_short_clip_is_not_found_by_luck_in_a_long_recording(printed):
+    long, clips = printed(LECTURE), printed(babble(240, seed=6))
+    assert {sound_offset(clips[start : start + 120], long) for start in range(0, len(clips), 40)} == {None}
+
+
 def test_an_edited_copy_has_no_single_offset(printed):
     assert sound_offset(printed(LECTURE), printed(LECTURE[: 40 * RATE], LECTURE[50 * RATE :])) is None
 
