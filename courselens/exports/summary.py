@@ -18,7 +18,7 @@ from pipeline_lib.summary.straightening import straightened
 
 PARAGRAPH_SECONDS = 40
 """A paragraph of speech ends with the first sentence that ends after this long, and at twice as long in any case."""
-_FULL_STOPS = tuple(".?!。？！")  # noqa: RUF001
+_FULL_STOPS = tuple(".?!。？！")
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 

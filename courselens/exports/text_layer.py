@@ -42,7 +42,7 @@ class _Font(TTFont):  # type: ignore[misc]
         super().__init__(NAME, "Vera.ttf")
         self.face.name, self.face.charToGlyph = NAME.encode(), _EveryCharacter(self.face.charToGlyph)
 
-    def addObjects(self, doc: Any) -> None:  # noqa: N802
+    def addObjects(self, doc: Any) -> None:
         """ReportLab writes a character as its number, where PDF wants UTF-16. The two differ beyond U+FFFF."""
         with _LOCK:
             super().addObjects(doc)

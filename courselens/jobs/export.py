@@ -78,7 +78,7 @@ def _path(made: exports.Export, file: File, out: Location | None, single: bool) 
     folder = local_path(out or ".")
     if not single:
         return folder / f"{file.id[:ID_DIGITS]}-{name}"
-    return folder / name if out is None or folder.is_dir() and made.media_type != ZIP else folder
+    return folder / name if out is None or (folder.is_dir() and made.media_type != ZIP) else folder
 
 
 def _links(view: View, file: File, template: str | None) -> Callable[[float], str] | None:
