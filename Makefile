@@ -10,6 +10,7 @@ demo: .venv/.installed-base
 # Tests that need a server which cannot be installed here are skipped, and named at the end.
 test: .venv/.installed-dev
 	-$(BIN)/python -m infra.servers install
+	-npm ci --silent --no-audit --no-fund --prefix tests/server/node
 	$(BIN)/pytest -n 2 --dist loadscope
 
 lint: .venv/.installed-dev

@@ -10,11 +10,13 @@ from courselens.errors import CourselensError as CourselensError
 
 _JOBS = {
     "analyze": "analyze",
+    "codebooks": "learn_codebook",
     "demo": "demo",
     "enrich": "enrich",
     "erase": "erase",
     "evaluate": "evaluate",
     "evaluate_queries": "evaluate_queries",
+    "export": "export",
     "ingest": "ingest",
     "learners": "erase_learner export_learner import_enrolments recommend record_event switch_learner",
     "models": "activate_model add_model list_models remove_model",
@@ -32,11 +34,13 @@ _HOMES = {name: job for job, names in _JOBS.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from courselens.jobs.analyze import analyze as analyze
+    from courselens.jobs.codebooks import learn_codebook as learn_codebook
     from courselens.jobs.demo import demo as demo
     from courselens.jobs.enrich import enrich as enrich
     from courselens.jobs.erase import erase as erase
     from courselens.jobs.evaluate import evaluate as evaluate
     from courselens.jobs.evaluate_queries import evaluate_queries as evaluate_queries
+    from courselens.jobs.export import export as export
     from courselens.jobs.ingest import ingest as ingest
     from courselens.jobs.learners import erase_learner as erase_learner
     from courselens.jobs.learners import export_learner as export_learner

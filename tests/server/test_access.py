@@ -3,9 +3,9 @@
 import time
 
 import pytest
-from courselens.export import FORMATS
 
 from courselens import add_token, erase, reindex, revoke_token, rollback
+from courselens.exports import FORMATS
 from courselens.server.app import create_app
 from courselens.server.routes.page import VIEWS
 from courselens.server.rules import Rule
@@ -138,7 +138,7 @@ def test_a_shared_file_shows_only_the_permitted_course(people):
     art, ml = "art/reader.pdf", "ml/ethics-reader.pdf"
     assert found == {"stranger": {art}, "student": {ml}, "staff": {art, ml}}
     assert sources(people["stranger"], "narwhal", course="Machine Learning") == set()
-    assert sources(people["stranger"], "narwhal", within=ml) == set()
+    assert people["stranger"].get("/api/search", params={"q": "narwhal", "within": ml}).status_code == 404
 
 
 def test_a_programs_token_sees_its_groups_until_it_is_revoked(campus, archive):

@@ -8,7 +8,7 @@ from anyio.to_thread import run_sync
 from fastapi import Path, Query, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from courselens.export import FORMATS, Export, export
+from courselens.exports import FORMATS, Export, export
 from courselens.finding import NotFound
 from courselens.server.answers import moment_url
 from courselens.server.parameters import FileId
