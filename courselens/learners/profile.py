@@ -61,7 +61,7 @@ class Profile:
         courses = [comparable(hit.course) for hit in hits]
         course = np.array([1.0 if name in self.enrolled else _sure(by_course.get(name, 0)) for name in courses])
         if not self.interests:
-            return COURSE * course
+            return np.asarray(COURSE * course)
         kinds = Counter(each.hit.kind for each in self.interests)
         kind = np.array([kinds[hit.kind] for hit in hits]) / max(kinds.values())
         found = [features.get(hit.id) for hit in hits]

@@ -33,6 +33,9 @@ def recommend(view: View, profile: Profile, top: int) -> list[Hit]:
     for hit in (*_next_pages(view, profile), *_related(view, profile), *_fresh(view, profile, top)):
         if _worth_studying(hit) and taken.isdisjoint(places_of(hit)):
             offers.setdefault(hit.id, hit)
+    if not offers:  # some archives have nothing but headings
+        titles = (hit for hit in view.salient(Filters(kind="title"), 3 * top) if taken.isdisjoint(places_of(hit)))
+        offers = {hit.id: _as_new(hit) for hit in titles}
     hits, features = list(offers.values()), view.features(list(offers))
     rated = [
         replace(hit, score=hit.score + affinity + SALIENCE * hit.salience)
@@ -92,8 +95,11 @@ def _fresh(view: View, profile: Profile, top: int) -> Iterator[Hit]:
         if comparable(course.name) in profile.enrolled:
             for hit in view.salient(Filters(courses=(course.name,)), enough):
                 yield replace(hit, score=ENROLLED, reason=f"Key content of {hit.course}, which you take")
-    for hit in view.salient(Filters(), enough):
-        yield replace(hit, score=NEW, reason=f"Among the latest in {hit.course}")
+    yield from map(_as_new, view.salient(Filters(), enough))
+
+
+def _as_new(hit: Hit) -> Hit:
+    return replace(hit, score=NEW, reason=f"Among the latest in {hit.course}")
 
 
 def _worth_studying(hit: Hit) -> bool:

@@ -10,7 +10,7 @@ BOOST = 0.5
 """A hit that suits the learner in every way gains this share of its score."""
 DISMISSED = 0.7
 """What is left of the score of a page that was dismissed. It can still be found."""
-PLAINLY = 1.15
+PLAINLY = 1.25
 """A best match that leads the next by this factor stays first."""
 
 

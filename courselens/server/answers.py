@@ -55,7 +55,7 @@ def file_out(file: finding.File) -> File:
 
 
 def page_out(serving: Serving, page: finding.PageView) -> Page:
-    return Page(**_values(page) | {"regions": hits_out(serving, page.regions)})
+    return Page(page.number, page.start, page.end, page.title, hits_out(serving, page.regions), page.links)
 
 
 def moment_url(serving: Serving, file: str, source: str, course: str, start: float) -> str:
@@ -75,5 +75,5 @@ def _hit_url(serving: Serving, hit: finding.Hit) -> str:
     return f"/files/{hit.file}?{urlencode({key: value for key, value in place.items() if value is not None})}"
 
 
-def _values(record: finding.Hit | finding.File | finding.PageView) -> dict[str, Any]:
+def _values(record: finding.Hit | finding.File) -> dict[str, Any]:
     return {each.name: getattr(record, each.name) for each in fields(record)}

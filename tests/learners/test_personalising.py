@@ -4,9 +4,11 @@ import json
 import time
 from contextlib import closing
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from courselens import (
     erase,
@@ -40,9 +42,21 @@ DECKS = {
 }
 
 
+def slides(path, texts):
+    output = BytesIO()
+    canvas = Canvas(output, pagesize=(720, 405), invariant=True)
+    for heading, text in zip(("Basics", "In depth", "Practice", "Outlook"), texts, strict=True):
+        for size, y, line in ((36, 340, heading), (18, 220, text)):
+            canvas.setFont("Helvetica", size)
+            canvas.drawString(50, y, line)
+        canvas.showPage()
+    canvas.save()
+    write(path, output.getvalue())
+
+
 def build(folder, small_models):
-    for path, pages in DECKS.items():
-        deck(folder / "source" / path, *pages)
+    for path, texts in DECKS.items():
+        slides(folder / "source" / path, texts)
     cache, embedder = Path(small_models["COURSELENS_MODEL_CACHE"]), small_models["COURSELENS_EMBEDDER"]
     settings = replace(plain_settings(folder), model_cache=cache, embedder=embedder)
     ingest_here(folder / "source", settings)
@@ -99,6 +113,12 @@ def test_recommendations_are_varied_explained_and_unseen(settings):
     assert (hits[0].text, hits[0].reason) == ("Flowers attract bees for pollen", "Comes next in plants.pdf")
     assert all(hit.reason for hit in fresh + hits)
     assert len({hit.id for hit in hits} - {hit.id for hit in used}) == len(hits)
+
+
+def test_an_archive_of_headings_still_has_something_to_recommend(tmp_path):
+    deck(tmp_path / "source/ml/a.pdf", "Regularisation")
+    ingest_here(tmp_path / "source", settings := plain_settings(tmp_path))
+    assert [hit.text for hit in recommend("new", settings=settings)] == ["Regularisation"]
 
 
 def test_wrong_calls_name_their_cause(settings):

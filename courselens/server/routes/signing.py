@@ -100,5 +100,5 @@ def _remember(site: Site, response: Response, secret: str) -> None:
 
 def _session(site: Site, person: Person | None) -> Session:
     serving = site.serving
-    who = (person.name, person.staff, bool(person.learner)) if person else (None, False, False)
-    return Session(*who, serving.sign_in, bool(serving.oidc_issuer), bool(serving.player_url))
+    name, staff, learner = (person.name, person.staff, bool(person.learner)) if person else (None, False, False)
+    return Session(name, staff, learner, serving.sign_in, bool(serving.oidc_issuer), bool(serving.player_url))
