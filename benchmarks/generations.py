@@ -1,6 +1,7 @@
 """Times what must stay cheap as a library grows.
 
     python -m benchmarks.generations reindex SOURCE     a reindex and a rollback, against the first ingest
+    python -m benchmarks.generations embedder LIBRARY   a change of embedder in a copy of it, against embedding alone
     python -m benchmarks.generations publish            one new file into an index of 1,000,000 regions
     python -m benchmarks.generations unchanged          a run that finds nothing new among 100,000 files
 
@@ -9,9 +10,12 @@ The last two fill the library with made-up results. `publish` uses the search se
 
 import argparse
 import hashlib
+import json
+import os
 import random
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,25 +23,39 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from benchmarks.ingest import measure
+from benchmarks.ingest import measure, measure_process
 from courselens import ingest
 from courselens.jobs.ingest import begin
 from courselens.library import tables
 from courselens.library.catalogue import Holding
+from courselens.library.documents import documents
 from courselens.library.publish import Change, publish
 from courselens.library.recipes import recipes_for
 from courselens.library.results import Result, content_key
 from courselens.library.snapshot import Library
 from courselens.settings import Settings, load_settings
 from courselens.sources.opening import open_source
+from index.context import texts_to_embed
 from pipeline_lib.formats import Medium
+from pipeline_lib.models.hub import pinned
 from pipeline_lib.records import WHOLE_PAGE, Kind, Page, Region
+from pipeline_lib.text.embedding import DEFAULT_EMBEDDER, embedder
 
 PAGES, REGIONS, WORDS = 25, 8, 8
 """Of a made-up deck, of each of its pages, and of each region."""
 VOCABULARY = 50_000
 REPEATS = 3
 RECIPE = recipes_for({})[Medium.PDF]
+
+_ALONE = """
+import json, sys
+from pathlib import Path
+from pipeline_lib.models.runtime import limit_threads
+from pipeline_lib.text.embedding import embedder
+limit_threads(1)
+model = embedder(sys.argv[1], Path(sys.argv[2]))
+print(sum(len(model.passages(texts)) for texts in json.loads(Path(sys.argv[3]).read_text())))
+"""
 
 Rows = dict[str, float]
 
@@ -54,6 +72,32 @@ def time_reindex(source: Path, scratch: Path) -> Rows:
         "Reindex, % of the ingest": 100 * again.wall / first.wall,
         "Reindex, % of its CPU time": 100 * again.cpu / first.cpu,
         "Rollback, s": back.wall,
+    }
+
+
+def time_embedder(original: Path, scratch: Path, name: str) -> Rows:
+    """Embedding alone is a process that opens the model and is handed each file's texts. Both take one core."""
+    settings = replace(load_settings(), library=str(shutil.copytree(original, scratch / "library")), workers=1)
+    embedder(name, settings.prepared_models)  # fetched and prepared once, for both
+    library, texts = Library(settings), []
+    if library.snapshot().manifest.live.embedder == pinned(name, settings.prepared_models):
+        sys.exit(f"{original} has {name} already: name another with --embedder")
+    for holding in library.snapshot().holdings.values():
+        rows = (row for document in documents(library.store, holding) for row in texts_to_embed(document))
+        texts.append(list(dict.fromkeys(text for *_, text in rows)))
+    (scratch / "texts.json").write_text(json.dumps(texts))
+    alone = measure_process([sys.executable, "-c", _ALONE, name, settings.prepared_models, scratch / "texts.json"])
+    os.environ["COURSELENS_MODEL_CACHE"] = str(settings.prepared_models)
+    common = "--library", settings.library
+    measure(scratch / "cache", "search", "warm", *common)  # a machine that ingests has the live index in its cache
+    change = measure(scratch / "cache", "reindex", "--embedder", name, "--workers", "1", *common)
+    if library.snapshot().manifest.draft:
+        sys.exit("the new generation failed a check")
+    return {
+        "Texts": sum(map(len, texts)),
+        "Embedding alone, CPU s": alone.cpu,
+        "Reindex with another embedder, CPU s": change.cpu,
+        "Times the cost of embedding alone": change.cpu / alone.cpu,
     }
 
 
@@ -134,10 +178,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("reindex").add_argument("subject", metavar="SOURCE", type=Path)
+    changing = commands.add_parser("embedder")
+    changing.add_argument("subject", metavar="LIBRARY", type=Path)
+    changing.add_argument("--embedder", default=DEFAULT_EMBEDDER)
     commands.add_parser("publish").add_argument("--regions", dest="subject", type=int, default=1_000_000)
     commands.add_parser("unchanged").add_argument("--files", dest="subject", type=int, default=100_000)
     options = parser.parse_args()
     benchmarks = {"reindex": time_reindex, "publish": time_publish, "unchanged": time_unchanged}
+    benchmarks["embedder"] = lambda library, scratch: time_embedder(library, scratch, options.embedder)
     with tempfile.TemporaryDirectory() as scratch:
         rows = benchmarks[options.command](options.subject, Path(scratch))
     print("| Measure | Value |\n|---|---|")

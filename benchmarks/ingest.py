@@ -31,9 +31,12 @@ class Timing:
 
 def measure(cache: Path, *arguments: str | Path) -> Timing:
     """Run one command. Files that fail are part of the work, but a command that prints no result is an error."""
-    command = [sys.executable, "-m", "courselens", *map(str, arguments), "--json"]
+    return measure_process([sys.executable, "-m", "courselens", *arguments, "--json"], COURSELENS_CACHE=str(cache))
+
+
+def measure_process(command: list[str | Path], **variables: str) -> Timing:
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"COURSELENS_CACHE": str(cache)})
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     wall, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
     if not done.stdout:
         sys.exit(done.stderr)

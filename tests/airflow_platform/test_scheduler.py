@@ -149,7 +149,7 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     event = {"asset_id": asset["id"], "extra": {"model": f"s3://{models}/ocr-2"}}
     client.request("POST", "/api/v2/assets/events", event)
     reindex = client.wait(REINDEX, eventually(lambda: client.runs(REINDEX, "asset_triggered"))[0])
-    client.set_variable("courselens_queries", "[]")
+    client.set_variable("courselens_queries", "")
     assert states(reindex) == dict.fromkeys(("begin", "extract", "swap"), "success"), airflow.task_logs(reindex)
     after = status(settings=campus.settings)
     assert after.generation == 2
@@ -276,9 +276,9 @@ def test_a_refused_password_is_retried_and_named_and_no_secret_is_shown(campus, 
 def test_a_failed_check_leaves_the_live_generation_and_a_missed_night_and_damage_are_told(campus, airflow, listeners):
     client, webhook = airflow.client, listeners[0]
     ingest(captions(campus.folder / "zoology/talk.vtt", "the walrus sleeps").parent, settings=campus.settings)
-    client.set_variable("courselens_queries", json.dumps([{"query": "badger", "source": "talk.vtt"}]))
+    client.set_variable("courselens_queries", "query,source\nbadger,gone.vtt\n")
     reindex = client.run(REINDEX)
-    client.set_variable("courselens_queries", "[]")
+    client.set_variable("courselens_queries", "")
     assert states(reindex) == {"begin": "success", "extract": "skipped", "swap": "failed"}
     assert status(settings=campus.settings).generation == 1
 

@@ -1,5 +1,6 @@
 """Small inputs, and ways to look at a library. Captions stand for any medium where only the bookkeeping is tested."""
 
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,10 +8,12 @@ from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 
+from click.testing import CliRunner
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
 from courselens import search
+from courselens.cli.commands import app
 from courselens.library.snapshot import Library
 from courselens.settings import load_settings
 from courselens.workers.link import Failed
@@ -90,6 +93,12 @@ def essence(library):
         [replace(entry, added_in=0, updated_in=0, published=0) for _, entry in now.entries()],
     )
     return entries, now.holdings, {key: store.get(key) for key in store.list("content/")}
+
+
+def follow(advice):
+    for command in advice:
+        result = CliRunner().invoke(app, shlex.split(command.replace("FOLDER", "./model"))[1:], catch_exceptions=False)
+    assert result.exit_code == 0
 
 
 def run(*arguments):

@@ -13,7 +13,6 @@ import pytest
 from courselens import ingest, prune, reindex, rollback, search, status, verify
 from courselens.errors import LibraryError, UsageError
 from courselens.jobs import ingest as ingesting
-from courselens.jobs.checks import KnownQuery
 from courselens.jobs.reindex import begin, finish, work
 from pipeline_lib import stages, versions
 from pipeline_lib.errors import MediaError
@@ -105,13 +104,13 @@ def test_a_worse_model_is_refused_though_documents_with_text_hide_it(source):
     assert [(each.number, each.state) for each in status().generations] == [(1, "live"), (2, "draft")]
 
 
-def test_the_teams_own_queries_must_find_their_files(source):
-    deck(source / "deck.pdf", "Walrus anatomy", "Badger habitats")
+def test_the_teams_own_queries_refuse_a_model_that_answers_them_worse(source, model):
+    photo(source / "a.png", "fuzzy walrus")
     ingest(source)
-    write(Path("known"), '{"query": "badger", "source": "deck.pdf", "page": 1}\n')
-    refused = run("reindex", "--queries", "known")
-    assert refused.returncode == 1 and "page 1 of deck.pdf is not in the first 10" in refused.stdout
-    report = reindex(queries=[KnownQuery("badger", "deck.pdf", 2)])
+    write(Path("judged.csv"), 'query,source\n"""fuzzy""",a.png\n')
+    refused = run("reindex", "--model", "model", "--tolerance", "0.5", "--queries", "judged.csv")
+    assert refused.returncode == 1 and "FAILED judged queries: nDCG 1.000, now 0.000" in refused.stdout
+    report = reindex(model=model, tolerance=0.5, queries=[JudgedQuery("walrus", "a.png", 1)])
     assert (report.live, report.generation) == (True, 2)
 
 

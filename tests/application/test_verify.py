@@ -1,7 +1,6 @@
 """Whatever is damaged, ``verify`` names it, and doing as it says gives the library back."""
 
 import json
-import shlex
 from dataclasses import replace
 
 import pytest
@@ -11,15 +10,9 @@ from courselens import add_model, ingest, list_models, reindex, rollback, search
 from courselens.cli.commands import app
 from courselens.library.manifest import swap_manifest
 from pipeline_lib import versions
-from tests.application.making import LIBRARY, captions, deck, found, misreading, snapshot, stamps, write
+from tests.application.making import LIBRARY, captions, deck, follow, found, misreading, snapshot, stamps, write
 
 pytestmark = pytest.mark.usefixtures("no_workers")
-
-
-def follow(advice):
-    for command in advice:
-        result = CliRunner().invoke(app, shlex.split(command.replace("FOLDER", "./model"))[1:], catch_exceptions=False)
-    assert result.exit_code == 0
 
 
 def answers():
@@ -41,6 +34,8 @@ def archive(source, monkeypatch):
 TARGETS = {
     "picture": lambda _: next(LIBRARY.glob("content/**/*.jpg")),
     "words": lambda _: next(LIBRARY.glob("content/**/words.parquet")),
+    "codes": lambda _: next(LIBRARY.glob("content/**/codes.parquet")),
+    "picture index": lambda manifest: LIBRARY / min(k for n, k in manifest.live.text.files.items() if "pictures/" in n),
     "summary": lambda _: next(LIBRARY.glob("content/**/cues-next/summary.json")),
     "kept result": lambda _: next(LIBRARY.glob(f"content/**/cues-{ORIGINAL}/cues.parquet")),
     "live index": lambda manifest: LIBRARY / manifest.live.text.files["meta.json"],
