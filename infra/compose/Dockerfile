@@ -24,13 +24,14 @@ RUN pip install --constraint requirements-dev.txt ".${TORCH:+[training]}" \
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 50000 courselens \
     && install --directory --owner courselens --group courselens \
-        /var/lib/airflow /var/lib/airflow/logs /var/lib/airflow/login /var/cache/courselens
+        /var/lib/airflow /var/lib/airflow/logs /var/lib/airflow/login /var/cache/courselens /var/cache/models
 
 ENV AIRFLOW_HOME=/var/lib/airflow \
     AIRFLOW__CORE__DAGS_FOLDER=/opt/courselens/dags \
     AIRFLOW__CORE__PLUGINS_FOLDER=/opt/courselens/plugins \
     AIRFLOW__CORE__LOAD_EXAMPLES=False \
     COURSELENS_CACHE=/var/cache/courselens \
+    COURSELENS_MODEL_CACHE=/var/cache/models \
     PYTHONUNBUFFERED=1
 
 USER 50000

@@ -63,6 +63,7 @@ x-airflow: &airflow
       required: false
   volumes:
     - logs:/var/lib/airflow/logs
+    - models:/var/cache/models  # the speech model and the embedder are fetched once for all containers
   depends_on:
     initialise: {condition: service_completed_successfully}
   restart: unless-stopped
@@ -225,6 +226,7 @@ services:
       COURSELENS_SEARCH_PASSWORD: ${ELASTIC_PASSWORD:?}
     volumes:
       - cache:/var/cache/courselens
+      - models:/var/cache/models
 
 configs:
   redis:
@@ -240,3 +242,4 @@ volumes:
   logs:
   login:
   cache:
+  models:
