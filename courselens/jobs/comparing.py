@@ -27,7 +27,7 @@ KEPT_DECKS = 2 * MOST_DECKS
 
 @dataclass(frozen=True, slots=True)
 class Comparand:
-    """A row that is to be filled in. Where there is nothing to compare with, what the row has stays."""
+    """A row that is to be filled in, and what to compare its content with. The angles that it has already stay."""
 
     row: Comparison
     decks: tuple[str, ...] = ()
@@ -71,7 +71,7 @@ class Compare:
                 if (offset := offsets[one, two]) is not None:
                     angles[other] = offset if content == one else -offset
             own = {other: pages for office, other, pages in twins if office == content}
-            rows.append(replace(row, slides=slides or row.slides, twins=own, angles=angles))
+            rows.append(replace(row, slides=slides, twins=own, angles=angles))
             link.advance(len(rows) / len(self.comparands))
         return rows
 

@@ -20,7 +20,7 @@ from tests.application.making import captions, write
 
 @pytest.fixture
 def settings(tmp_path):
-    return Settings(library=str(tmp_path / "library"), cache=tmp_path / "cache", workers=1)
+    return Settings(library=str(tmp_path / "library"), cache=tmp_path / "cache", workers=1, embedder="none")
 
 
 @pytest.fixture

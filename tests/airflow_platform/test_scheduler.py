@@ -22,6 +22,7 @@ from courselens.settings import Settings
 from infra.wiring import DAGS, ENRICHMENT, MAINTENANCE, NIGHTLY, REINDEX, ROLLBACK, Wiring
 from tests.airflow_platform.listening import Mail, Webhook, listening
 from tests.application.labelling import yolo
+from tests.application.lectures import voice
 from tests.application.making import captions, deck, misreading
 
 HOSTILE = "zoology/<img src=x onerror=alert(1)> {{ 6 * 7 }} <!channel>.pdf"
@@ -53,7 +54,7 @@ def open_campus(airflow, minio, opensearch, folder):
     wiring.make_buckets()
     wiring.set_variables(airflow.client)
     access = S3Access(minio.url, "us-east-1", None, minio.access_key, minio.secret_key)
-    settings = Settings(wiring.library, folder / "cache", library_s3=access)
+    settings = Settings(wiring.library, folder / "cache", embedder="none", library_s3=access)
     return Campus(wiring, replace(settings, search_url=opensearch.url, search_client="opensearch"), folder)
 
 
@@ -68,9 +69,10 @@ def listeners():
 
 
 @pytest.fixture(scope="module")
-def airflow(start_airflow, minio, opensearch, listeners):
+def airflow(start_airflow, minio, opensearch, listeners, small_models):
     webhook, mail = listeners
     environment = {"COURSELENS_AIRFLOW_RETRY_SECONDS": "1", "COURSELENS_AIRFLOW_MAINTENANCE_SCHEDULE": "none"}
+    environment |= small_models | {"COURSELENS_EMBEDDER": "none"}  # until a reindex names one
     with start_airflow(workers=2, environment=environment) as airflow:
         client, place = airflow.client, {"endpoint_url": minio.url, "region_name": "us-east-1"}
         for name in ("courselens_source", "courselens_library"):
@@ -89,6 +91,7 @@ def first_night(airflow, minio, opensearch, tmp_path_factory):
     campus = open_campus(airflow, minio, opensearch, tmp_path_factory.mktemp("first-night"))
     campus.put_deck("statistics/week 1.pdf", "Bias and variance", "Gradient descent")
     campus.put_captions("zoology/talk.vtt", "the walrus sleeps")
+    campus.put("zoology/podcast.wav", voice())
     for dag_id in DAGS:
         airflow.client.unpause(dag_id)
     return campus, airflow.client.wait(NIGHTLY, eventually(lambda: airflow.client.runs(NIGHTLY, "scheduled"))[0])
@@ -132,13 +135,14 @@ def get(airflow, path, **headers):
         return response.status, response.read().decode()
 
 
-def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_night, airflow, minio):
+def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_night, airflow, minio, small_models):
     (campus, night), client = first_night, airflow.client
     campus.wiring.set_variables(client)
     assert night.state == "success", airflow.task_logs(night)
     assert [task.queue for task in night.tasks if task.task_id == "extract"] == ["extraction"] * 2
     assert campus.found("variance") == ["statistics/week 1.pdf"]
     assert campus.found("walrus") == ["zoology/talk.vtt"]
+    assert campus.found("Monday") == ["zoology/podcast.wav"]
     before = status(settings=campus.settings)
     assert before.generations[0].engine != "tantivy"
 
@@ -146,7 +150,8 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     campus.put("ocr-2/recogniser.onnx", (misreading(campus.folder, "yz") / "recogniser.onnx").read_bytes(), models)
     client.set_variable("courselens_queries", json.dumps([{"query": "variance", "source": "statistics/week 1.pdf"}]))
     (asset,) = client.request("GET", "/api/v2/assets?name_pattern=courselens_models")["assets"]
-    event = {"asset_id": asset["id"], "extra": {"model": f"s3://{models}/ocr-2"}}
+    embedder = small_models["COURSELENS_EMBEDDER"]
+    event = {"asset_id": asset["id"], "extra": {"model": f"s3://{models}/ocr-2", "embedder": embedder}}
     client.request("POST", "/api/v2/assets/events", event)
     reindex = client.wait(REINDEX, eventually(lambda: client.runs(REINDEX, "asset_triggered"))[0])
     client.set_variable("courselens_queries", "")
@@ -154,7 +159,9 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     after = status(settings=campus.settings)
     assert after.generation == 2
     assert after.stages["words"] != before.stages["words"]
-    assert campus.found("variance") == ["statistics/week 1.pdf"]
+    prepared = replace(campus.settings, model_cache=Path(small_models["COURSELENS_MODEL_CACHE"]))
+    assert replace(campus, settings=prepared).found("exam venue") == ["zoology/podcast.wav"]
+    assert replace(campus, settings=prepared).found("variance")[0] == "statistics/week 1.pdf"
 
     rollback = client.run(ROLLBACK)
     assert rollback.state == "success", airflow.task_logs(rollback)

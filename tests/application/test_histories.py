@@ -23,7 +23,7 @@ class History(RuleBasedStateMachine):
         folder, versions.CUES = Path(tempfile.mkdtemp(dir=Path.cwd())), "0"
         self.source, self.settings = (
             folder / "source",
-            Settings(library=str(folder / "library"), cache=folder / "cache"),
+            Settings(library=str(folder / "library"), cache=folder / "cache", embedder="none"),
         )
         self.files, self.shown, self.past = {}, {}, set()
         self.erased, self.barred = set(), []

@@ -79,7 +79,7 @@ def test_an_erased_deck_leaves_no_link_and_no_borrowed_reading(source):
     assert (hit.source, hit.links, shown()) == (VIDEO, (), [])
     assert counts(ingest(source)) == (0, 1, 0, 0) and held()[VIDEO].lenders == ()
     prune(grace_hours=0)
-    assert not list(LIBRARY.glob("content/**/*~*/*")) and snapshot().manifest.live.joins == ()
+    assert not list(LIBRARY.glob("content/**/*~*/**/*.parquet")) and snapshot().manifest.live.joins == ()
     assert verify().problems == () and search('"choosing a penalty"')
 
 

@@ -13,6 +13,7 @@ import pytest
 from courselens import ingest, prune, reindex, rollback, search, status, verify
 from courselens.errors import LibraryError, UsageError
 from courselens.jobs import ingest as ingesting
+from courselens.jobs.judged import JudgedQuery
 from courselens.jobs.reindex import begin, finish, work
 from pipeline_lib import stages, versions
 from pipeline_lib.errors import MediaError

@@ -20,7 +20,7 @@ from tests.application.making import LIBRARY, captions, counts, essence, found, 
 def test_machines_that_share_only_the_library_and_some_json_do_one_ingest(source, tmp_path):
     for number in range(3):
         captions(source / f"zoo/{number}.vtt", f"walrus {number}")
-    machines = [Settings(library="shared", cache=tmp_path / f"cache-{number}") for number in range(4)]
+    machines = [Settings(library="shared", cache=tmp_path / f"cache-{number}", embedder="none") for number in range(4)]
     run, extractions = begin(source, settings=machines[3])
     sent = json.loads(json.dumps([run.to_json(), *(each.to_json() for each in extractions)]))
     for fields, settings in zip(sent[1:], machines, strict=False):

@@ -33,7 +33,9 @@ def stack(require):
     require(programs.MINIO, programs.OPENSEARCH, programs.POSTGRES, programs.REDIS, "airflow", "boto3", "opensearchpy")
     candidates = random.SystemRandom().sample(range(10_000, 19_000), 100)
     port = next(first for first in candidates if not any(map(in_use, range(first, first + len(PORTS)))))
-    settings = Settings(port, workers=1, environment={"COURSELENS_AIRFLOW_SCHEDULE": EVERY_TEN_SECONDS})
+    settings = Settings(
+        port, workers=1, environment={"COURSELENS_AIRFLOW_SCHEDULE": EVERY_TEN_SECONDS, "COURSELENS_EMBEDDER": "none"}
+    )
     with scratch_folder() as home:
         write_settings(home, settings)
         stack = Stack(home, settings)
