@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from courselens.library import tables
 from courselens.library.catalogue import Catalogue, Comparison, Entry, Holding
-from courselens.library.documents import documents
 from courselens.library.manifest import SourceTables
 from courselens.library.publish import Change, publish
 from courselens.library.recipes import recipes_for, step_for
-from courselens.library.results import Result, Summary, content_key
+from courselens.library.results import Result, content_key
 from courselens.library.snapshot import Library
+from courselens.library.summaries import complete
 from index.vectors import Vectors
 from pipeline_lib.formats import medium_of
 from pipeline_lib.records import Cue, Page, Region
@@ -47,31 +47,19 @@ def store(library: Library, stock: Stock) -> tuple[Entry, Holding]:
         "regions": lambda: tables.pack_regions((page.number, regions) for page, regions in stock.pages),
         "cues": lambda: tables.pack_cues(stock.cues),
     }
-    hashes = {stage: _put(result, stage, packers[stage]()) for stage in result.stages}
-    regions = [region for _, each in stock.pages for region in each]
-    heard = Holding(stock.content, recipe, 0, 0, len(stock.cues))
-    summary = Summary(
-        pages=len(pages),
-        regions=len(regions),
-        cues=len(stock.cues),
-        words=sum(len(each.text.split()) for each in (*regions, *stock.cues)),
-        documents=sum(bool(each) for _, each in stock.pages) + sum(1 for _ in documents(library.store, heard)),
-        showings=tuple((page.number, page.start, page.end) for page in pages if page.start is not None),
-        repeats=tuple((page.number, page.same_as) for page in pages if page.same_as),
-        tables=hashes,
-        pictures=tuple(hashlib.sha256(jpeg).hexdigest() for jpeg in {page.jpeg for page in pages}),
-    )
-    result.finish(summary)
-    holding = result.holding()
+    for stage in result.stages:
+        library.store.put(result.table(stage), packers[stage]())
+    holding = complete(result).holding()
     if stock.codes:
         codes = tables.pack_codes(zip((page.number for page in pages), stock.codes, strict=True))
-        holding = replace(holding, codes=_feature(result, step_for("pages", {}), "codes", None, codes))
+        coded = replace(result, recipe=feature_recipe(step_for("pages", {}), "codes"))
+        holding = replace(holding, codes=complete(coded, lambda: codes).recipe)
     return replace(stock.entry, content=stock.content, published=time.time()), holding
 
 
 def with_vectors(library: Library, holding: Holding, vectors: Vectors, embedder: str) -> Holding:
-    result, table = Result(library.store, holding.content, holding.recipe), tables.pack_blob(vectors.to_bytes())
-    return replace(holding, vectors=_feature(result, holding.recipe, "vectors", embedder, table))
+    result = Result(library.store, holding.content, feature_recipe(holding.recipe, "vectors", embedder))
+    return replace(holding, vectors=complete(result, lambda: tables.pack_blob(vectors.to_bytes())).recipe)
 
 
 def shelve(
@@ -96,12 +84,5 @@ def shelve(
     publish(library, edit)
 
 
-def _feature(result: Result, after: str, stage: str, model: str | None, table: bytes) -> str:
-    feature = replace(result, recipe=f"{after}/{step_for(stage, {}, model)}")
-    feature.finish(Summary(tables={stage: _put(feature, stage, table)}))
-    return feature.recipe
-
-
-def _put(result: Result, stage: str, table: bytes) -> str:
-    result.store.put(result.table(stage), table)
-    return hashlib.sha256(table).hexdigest()
+def feature_recipe(after: str, stage: str, model: str | None = None) -> str:
+    return f"{after}/{step_for(stage, {}, model)}"

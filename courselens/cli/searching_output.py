@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from courselens.cli.output import EXCERPT_CHARACTERS, clock, counted, plain, show
+from courselens.cli.output import EXCERPT_CHARACTERS, counted, plain, show
+from courselens.clock import clock
 
 if TYPE_CHECKING:
     from courselens.finding import Hit, Link

@@ -3,13 +3,10 @@
 import tempfile
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from courselens.errors import UsageError
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.image import read_image
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, decode_grey
 
 
 def grey_picture(image: bytes | Path) -> Pixels:
@@ -27,4 +24,4 @@ def _read(path: Path, name: str) -> Pixels:
         jpeg = next(read_image(path)).jpeg
     except MediaError as error:
         raise UsageError(f"cannot search with {name}: {error}") from error
-    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+    return decode_grey(jpeg)

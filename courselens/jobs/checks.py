@@ -107,6 +107,3 @@ def _try_judged(snapshot: Snapshot, draft: Generation, queries: Sequence[JudgedQ
     loss, query = max((old.ndcg - new.ndcg, new.query) for old, new in zip(before.queries, after.queries, strict=True))
     detail = f"nDCG {before.scores[NDCG]:.3f}, now {now}{f'; {query!r} loses most' if loss > 0 else ''}{unused}"
     return Check(name, after.scores[NDCG] >= (1 - tolerance**2) * before.scores[NDCG], detail)
-
-
-KnownQuery = JudgedQuery

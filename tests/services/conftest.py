@@ -22,6 +22,8 @@ def workplace(tmp_path, monkeypatch):
     for name in [*(f"COURSELENS_{name.upper()}" for name in NAMES), *(n for n in os.environ if n.startswith("AWS_"))]:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("COURSELENS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("COURSELENS_EMBEDDER", "none")
+    monkeypatch.setenv("COURSELENS_SPEECH", "false")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
         monkeypatch.setenv(name, os.devnull)
@@ -35,7 +37,7 @@ class Bucket:
         self.client.create_bucket(Bucket=self.name)
         self.url = f"s3://{self.name}"
         self.access = S3Access(proxy.url, "us-east-1", None, server.access_key, server.secret_key)
-        self.settings = Settings(source_s3=self.access, library_s3=self.access)
+        self.settings = Settings(source_s3=self.access, library_s3=self.access, embedder="none")
 
     def put(self, key, data=b"data"):
         self.client.put_object(Bucket=self.name, Key=key, Body=data)
@@ -71,7 +73,7 @@ def search_settings(request, require, tmp_path_factory):
     with ExitStack() as stack:
 
         def make(engine):
-            settings = Settings(cache=tmp_path_factory.mktemp("cache"))
+            settings = Settings(cache=tmp_path_factory.mktemp("cache"), embedder="none")
             if engine == "tantivy":
                 return settings, None
             require("opensearchpy", "elasticsearch")
