@@ -24,7 +24,7 @@ def read(tmp_path, text, encoding="utf-8", **options):
     "text",
     [
         'learner,course\n007,"Größen, Teil 1"\nab12,ML\n',
-        "sep=;\r\nTeilnehmer, Winter\r\n;;\r\nName;Matrikel-Nr.;Veranstaltung\r\nA;007;Größen, Teil 1\r\n\r\nB;ab12;ML;;",
+        "sep=;\r\nListe, Winter\r\n;;\r\nName;Matrikel-Nr.;Veranstaltung\r\nA;007;Größen, Teil 1\r\n\r\nB;ab12;ML;;",
         'Course Name\tStudent ID\rGrößen,  Teil 1\t="007"\rCourse Name\tStudent ID\r ML \t ab12 \r',
         'course_id, user_id, role, status\n"Größen, Teil 1", 007, student, active\nML, ab12, student\n',
     ],
