@@ -11,7 +11,7 @@ import multiprocessing
 import random
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,7 @@ def questions(settings: Settings, regions: int, count: int) -> tuple[list[str], 
     return short, [page[2] for page in pages[: count // 3]], [encode(photo_of(decode(s), rng)) for s in slides * 2]
 
 
-def timed(ask: Callable[[object], bool], items: Sequence[object]) -> tuple[float, float, float]:
+def timed(ask: Callable[[object], bool], items: Iterable[object]) -> tuple[float, float, float]:
     """Return the median and the 95th percentile in milliseconds, and the share that found what it should."""
     seconds, found = [], []
     for item in items:
@@ -65,26 +65,31 @@ def serve(settings: Settings, short: list[str], sentences: list[str], photos: li
     searcher = Searcher(settings)
     searcher.edition().prepare()
     courses = [course.name for course in searcher.view().courses()]
-    student = Student(frozenset(courses[:: max(len(courses) // STUDENT_COURSES, 1)]))
+    chance, taken = random.Random(0), min(STUDENT_COURSES, len(courses))
 
-    def by_text(audience=None, **filters):
-        return lambda text: bool(searcher.view(audience).search(Question(text, filters=Filters(**filters))).hits)
+    def by_text(**filters):
+        return lambda text: bool(searcher.view().search(Question(text, filters=Filters(**filters))).hits)
+
+    def as_a_student(text):
+        return bool(searcher.view(Student(frozenset(chance.sample(courses, taken)))).search(Question(text)).hits)
 
     def by_image(case):
         number, photo = case
-        with mock.patch("courselens.finding.photos.grey_picture"), mock.patch("index.pictures.describe_photo") as fake:
-            fake.return_value = photo
+        with (
+            mock.patch("courselens.finding.photos.grey_picture", lambda image: image),
+            mock.patch("index.pictures.describe_photo", lambda *_: photo),
+        ):
             hits = searcher.view().search(Question(image=b"described already")).hits
         return [hit.page for hit in hits[:1]] == [number % (len(photos) // 2) + 1]
 
-    described = [describe_photo(grey_picture(photo), searcher.edition().codebook) for photo in photos]
+    described = (describe_photo(grey_picture(photo), searcher.edition().codebook) for photo in photos)
     rows = {
         "1 to 4 words": timed(by_text(), short),
         "A sentence of 14 words": timed(by_text(), sentences),
-        f"1 to 4 words, as a student of {len(student.courses)} courses": timed(by_text(student), short[::2]),
+        f"1 to 4 words, each time as a new student of {taken} courses": timed(as_a_student, short[::3]),
         "1 to 4 words, in one course": timed(by_text(courses=(courses[0],)), short[::3]),
         "1 to 4 words, figures only": timed(by_text(kind="figure"), short[::3]),
-        "A photo, once it is described": timed(by_image, list(enumerate(described))),
+        "A photo, once it is described": timed(by_image, enumerate(described)),
     }
     status = dict(
         line.split(":") for line in Path("/proc/self/status").read_text().splitlines() if line.count(":") == 1

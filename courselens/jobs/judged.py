@@ -2,8 +2,9 @@
 
 import re
 import tempfile
+import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from courselens.errors import UsageError
@@ -23,7 +24,7 @@ _HEADINGS = {  # as `heading` spells them
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "ja", "wahr", "sí", "oui", "vrai"), 1.0)
 _ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "falsch", "non", "faux"), 0.0)
 _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "na", "#n/a", "null", "none", "nan")
-_NUMBER = r"\d{1,9}(?:[.,]\d+)?"
+_NUMBER = r"\d{1,9}(?:[.,]\d+)?(?:[Ee][-+]0\d)?"
 _PAGE = re.compile(r"(\d{1,7})(?:[.,]0{1,2})?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 
@@ -70,7 +71,13 @@ def _read(path: Path, name: str) -> list[JudgedQuery]:
                 raise UsageError(f"{name}, line {line}: {error}") from error
     if not any(each.grade for each in judged):
         raise UsageError(f"{name} has no row with an answer to a query")
-    return judged
+    spellings = {_plain(each.query): each.query for each in reversed(judged)}
+    return [replace(each, query=spellings[_plain(each.query)]) for each in judged]
+
+
+def _plain(query: str) -> str:
+    """Rows that spell a query with other capitals, or end it with a full stop, are rows of one query."""
+    return unicodedata.normalize("NFKC", query).casefold().rstrip(".?! ")
 
 
 def _column(name: str, header: Sequence[str], column: str) -> int | None:

@@ -20,7 +20,7 @@ ROWS = [JudgedQuery("Größe, Form", "ml/a.pdf", 3, None, 2), JudgedQuery("Grö�
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ('query,source,page,time,grade\n"Größe, Form",ml/a.pdf,3,,2\n"Größe, Form",b.mp4,,1865.5,0', "utf-8-sig"),
+        ('query,source,page,time,grade\n"Größe, Form",ml/a.pdf,3,,2\n"GRÖSSE, form.",b.mp4,,1.8655E+03,0', "utf-8-sig"),
         (
             "Urteile\r\n\r\nFrage;Datei;Folie;Zeit;Relevanz\r\nGröße, Form;ml/a.pdf;3,0;-;2,0\r\n;b.mp4;;31:05,5;nein",
             "cp1252",

@@ -1,0 +1,48 @@
+"""The vector and picture indices follow the holdings, beside either text engine."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.stocking import with_vectors
+from courselens.engines.shelving import MEANING, PICTURES, TEXT, files_in
+from courselens.library.snapshot import Library
+from index.records import Scope
+from index.vectors import Vectors
+
+
+@pytest.fixture
+def live(settings):
+    """The campus's indices, index and holdings. No update below is published."""
+    snapshot = Library(settings).snapshot()
+    return snapshot.library, snapshot.manifest.live.text, snapshot.holdings
+
+
+def test_another_embedder_changes_the_vector_index_alone(live):
+    library, index, held = live
+    narrow = Vectors.of([(1, 1, "title")], np.ones((1, 8), np.float32))
+    wanted = {content: with_vectors(library, holding, narrow, "narrow") for content, holding in held.items()}
+    changed = library.indices.update(index, held, wanted)
+    assert changed.name == index.name
+    assert all(files_in(changed.files, folder) == files_in(index.files, folder) for folder in (TEXT, PICTURES))
+    found = library.indices.open(changed, wanted).meaning.search(np.ones(8, np.float32), Scope(held), 99)
+    assert {each.content for each in found} == set(held)
+
+
+def test_an_index_that_would_be_empty_has_no_files(live):
+    library, index, held = live
+    wanted = {content: replace(holding, vectors=None) for content, holding in held.items()}
+    changed = library.indices.update(index, held, wanted)
+    assert files_in(changed.files, MEANING) == {} and library.indices.open(changed, wanted).meaning is None
+
+
+@pytest.mark.parametrize("feature", ["vectors", "codes"])
+def test_missing_vectors_or_codes_are_noticed_and_made_good(live, feature):
+    library, index, held = live
+    content = next(content for content in held if content.endswith(".office"))
+    fewer = {**held, content: replace(held[content], **{feature: None})}
+    lacking = library.indices.update(index, held, fewer)
+    assert library.indices.incomplete(index, held) == library.indices.incomplete(lacking, fewer) == []
+    assert library.indices.incomplete(lacking, held) == [content]
+    assert library.indices.incomplete(library.indices.update(lacking, fewer, held), held) == []
