@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from index.pictures.arrays import Flags, Floats, Integers, inside
+from index.pictures.codebook import joined
 from index.pictures.geometry import FEWEST_AGREEING, Homography, Pairs, Plane, as_plane, fit, grow, project
-from index.pictures.pages import PageCodes, measure_of, vectors_of
+from index.pictures.pages import PageCodes, codes_of, measure_of
 from index.pictures.photos import Photo, View, located
 
 NEIGHBOURS = 2
@@ -53,7 +54,7 @@ def sight(page: PageCodes, photo: Photo, view: View, pairs: Pairs) -> Sighting |
     if homography is None:
         return None
     on_page, in_photo = as_plane(page.places() * page.extent), as_plane(photo.keypoints.places)
-    sizes, vectors = measure_of(page.points, "size"), vectors_of(page.points, photo.codebook)
+    sizes, vectors = measure_of(page.points, "size"), joined(photo.codebook.decode(codes_of(page.points)))
     for _ in range(2):
         own, other, cosines = _counterparts(homography, on_page, sizes, vectors, photo, view)
         if len(own) < FEWEST_AGREEING:

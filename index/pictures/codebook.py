@@ -1,6 +1,7 @@
 """The product codebook: a descriptor is whitened and split into parts, and each part is coded by atoms of its own.
 
-A visual word is one atom of each part. Two thousand atoms thus give a million words, at the cost of two small searches.
+The parts are the left and the right half of a patch. A visual word is one atom of each, so four thousand atoms give four
+million words at the cost of two small searches.
 """
 
 from __future__ import annotations
@@ -21,24 +22,45 @@ MOST_ATOMS = 2048
 """Of one part. Words are numbered as if every codebook had this many."""
 WORDS = MOST_ATOMS**PARTS
 EXPLAINED = 0.8
-"""The usual cosine between a part and its atoms' sum. The lasso shrinks that sum, so it is scaled back to this."""
-RESIDUAL_STEP = 0.085
+"""The usual cosine between a part and an atom that codes it."""
+RESIDUAL_STEP = 0.08
 """The mean size of a residual's component, which stands in for it when only its sign is known."""
+
+Signs = NDArray[np.uint32]
+"""The signs of 32 components of a residual, a bit each."""
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Words of the product codebook. Each belongs to a descriptor or, once they are pooled, to a histogram."""
+
+    owners: Integers
+    words: Integers
+    heights: Floats
+    signs: Signs
+    """Of the first half of each part's residual. They say where in the word's cell its descriptors lie."""
+
+    def take(self, chosen: Integers) -> Words:
+        return Words(self.owners[chosen], self.words[chosen], self.heights[chosen], self.signs[chosen])
 
 
 @dataclass(frozen=True, slots=True)
 class Codes:
-    """Sparse codes of N descriptors. Both arrays are N x parts x atoms in use, the largest coefficient first."""
+    """Sparse codes of N descriptors. Each array is N x parts x atoms in use, the largest coefficient first."""
 
     atoms: Integers
     weights: Floats
+    residuals: Signs
+    """What each atom leaves unexplained of the part."""
 
-    def words(self) -> tuple[Integers, Floats]:
-        """Return each descriptor's words in the product codebook, with the products of their atoms' shares."""
+    def words(self, faintest: float) -> Words:
+        """Combine the parts' atoms. A word's height is the product of their shares, and at least ``faintest``."""
         shares = unit(self.weights)
-        words = self.atoms[:, 0, :, None] * MOST_ATOMS + self.atoms[:, 1, None, :]
-        shape = len(words), self.atoms.shape[2] ** PARTS
-        return words.reshape(shape), (shares[:, 0, :, None] * shares[:, 1, None, :]).reshape(shape)
+        heights = shares[:, 0, :, None] * shares[:, 1, None, :]
+        owners, left, right = np.nonzero(heights >= faintest)
+        words = self.atoms[owners, 0, left] * MOST_ATOMS + self.atoms[owners, 1, right]
+        signs = self.residuals[owners, 0, left] & 0xFFFF | self.residuals[owners, 1, right] << 16
+        return Words(owners, words, heights[owners, left, right], signs)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,21 +103,29 @@ class Codebook:
 
     def encode(self, parts: Floats, penalty: float, most: int) -> Codes:
         coded = [sparse_codes(parts[:, part], self.atoms[part], penalty, most) for part in range(PARTS)]
-        return Codes(np.stack([atoms for atoms, _ in coded], axis=1), np.stack([each for _, each in coded], axis=1))
+        atoms, weights = np.stack([each for each, _ in coded], axis=1), np.stack([each for _, each in coded], axis=1)
+        used = self.used(atoms)
+        explained = used * np.einsum("npal,npl->npa", used, parts)[..., None]
+        return Codes(atoms, weights, packed(parts[:, :, None] - explained))
 
-    def residuals(self, parts: Floats, codes: Codes) -> NDArray[np.uint8]:
-        """Return the signs of what the codes leave unexplained, a bit to a component."""
-        return np.packbits((parts > self._sums(codes)).reshape(-1, PARTS * PART_LENGTH), axis=1)
+    def decode(self, codes: Codes) -> Floats:
+        """Return nearly the parts that were coded."""
+        guesses = self.used(codes.atoms) * np.float32(EXPLAINED) + unpacked(codes.residuals) * np.float32(RESIDUAL_STEP)
+        return unit(np.einsum("npa,npal->npl", codes.weights, guesses))
 
-    def decode(self, codes: Codes, residuals: NDArray[np.uint8]) -> Floats:
-        """Return nearly the parts that were coded, joined into vectors of nearly unit length."""
-        bits = np.unpackbits(residuals, axis=1).astype(np.float32)
-        return joined(self._sums(codes) + (2 * bits - 1).reshape(-1, PARTS, PART_LENGTH) * np.float32(RESIDUAL_STEP))
+    def used(self, atoms: Integers) -> Floats:
+        """Return the atoms that some codes name."""
+        return self.atoms.reshape(-1, PART_LENGTH).take(atoms + np.arange(PARTS)[:, None] * self.atoms.shape[1], axis=0)
 
-    def _sums(self, codes: Codes) -> Floats:
-        numbers = codes.atoms + np.arange(PARTS)[:, None] * self.atoms.shape[1]
-        used = self.atoms.reshape(-1, PART_LENGTH).take(numbers, axis=0)
-        return unit(np.einsum("npa,npal->npl", codes.weights, used)) * np.float32(EXPLAINED)
+
+def packed(residuals: Floats) -> Signs:
+    return np.packbits(residuals > 0, bitorder="little").view("<u4").reshape(residuals.shape[:-1])
+
+
+def unpacked(signs: Signs) -> Floats:
+    """Return 1 or -1 for each bit, along a new last axis."""
+    bits = np.unpackbits(np.ascontiguousarray(signs).view(np.uint8), bitorder="little")
+    return np.asarray(bits * np.float32(2) - 1, np.float32).reshape(*signs.shape, 32)
 
 
 def joined(parts: Floats) -> Floats:

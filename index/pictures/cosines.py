@@ -4,7 +4,7 @@ Only the query is weighted by how rare its words are, so a segment's norms hold 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
@@ -13,7 +13,7 @@ from cachetools import LRUCache, cachedmethod
 
 from index.listing import Listed, read_listing
 from index.pictures.arrays import Flags, Floats, Integers, largest, unit
-from index.pictures.histograms import Histograms
+from index.pictures.codebook import Words
 from index.pictures.segments import NO_KIND, Entry, Segment
 from index.records import FURNITURE, KINDS, Scope
 
@@ -39,7 +39,7 @@ class Weighted:
     """A query's histogram as it is compared."""
 
     rarities: Floats
-    heights: Floats
+    bins: Words
     """Of unit length."""
     lists: list[tuple[Integers, Integers]]
     """For each segment, where each word's postings start and how many they are."""
@@ -61,7 +61,7 @@ class CosineIndex:
                 return segment.entry(rows[place])
         return None
 
-    def weigh(self, histogram: Histograms, postings: int = POSTINGS) -> Weighted:
+    def weigh(self, histogram: Words, postings: int = POSTINGS) -> Weighted:
         lists = [segment.lists(histogram.words) for segment in self.segments]
         counts = sum((lengths for _, lengths in lists), np.zeros(len(histogram.words), np.intp))
         rarities = np.log1p(self._pages / np.maximum(counts, 1)).astype(np.float32) ** RARITY_POWER
@@ -69,7 +69,7 @@ class CosineIndex:
         if counts.sum() > postings:
             order = np.argsort(counts / heights)
             heights[order[np.cumsum(counts[order]) > postings]] = 0
-        return Weighted(rarities, unit(heights), lists)
+        return Weighted(rarities, replace(histogram, heights=unit(heights)), lists)
 
     def nearest(self, query: Weighted, scope: Scope, top: int, *, regions: bool = False) -> Iterator[Near]:
         """Yield the permitted pages or regions with the greatest cosines, the greatest first."""
@@ -79,8 +79,8 @@ class CosineIndex:
             zip(self.segments, masks, query.lists, strict=True)
         ):
             if mask is not None:
-                used = np.flatnonzero(query.heights * lengths)
-                cosines = segment.cosines(starts[used], lengths[used], query.heights[used], regions=regions) * mask
+                used = np.flatnonzero(query.bins.heights * lengths)
+                cosines = segment.cosines(query.bins.take(used), starts[used], lengths[used], regions=regions) * mask
                 best += [(-float(cosines[row]), number, row) for row in largest(cosines, top).tolist()]
         for negative, number, row in sorted(best)[:top]:
             segment = self.segments[number]

@@ -15,6 +15,10 @@ REACH = 8.0
 """From a keypoint to the edge of its patch, in the keypoint's sizes. It takes in a letter and its two neighbours."""
 SAMPLES = 20
 """Along a side of the patch."""
+LEAST_VARIETY = 0.28
+"""The share of a descriptor's bins that its edges fill. Under it a patch is a plain line or corner, as any page has."""
+FEWEST = 80
+"""So many are kept however plain they are, because some pages show nothing else."""
 BATCH = 128
 """Patches at a time, which keeps their arrays in the processor's cache."""
 
@@ -55,10 +59,13 @@ def describe_edges(keypoints: Keypoints, axes: Axes = UPRIGHT) -> Floats:
     return unit(np.sqrt(sums.reshape(-1, LENGTH)))
 
 
-def turned(descriptors: Floats, quarters: int) -> Floats:
-    """Return the descriptors that the picture would have after some quarter turns against the clock."""
-    grids = np.rot90(descriptors.reshape(-1, DIRECTIONS, CELLS, CELLS), quarters, axes=(2, 3))
-    return np.roll(grids, -quarters * DIRECTIONS // 4, axis=1).reshape(-1, LENGTH)
+def telling_edges(keypoints: Keypoints, most: int, axes: Axes = UPRIGHT) -> tuple[Keypoints, Floats]:
+    """Return the first keypoints whose patches show enough to tell one page from another, with their descriptors."""
+    descriptors = describe_edges(keypoints, axes)
+    variety = 1 / np.maximum(LENGTH * np.square(np.square(descriptors)).sum(axis=1), 1)
+    floor = min(LEAST_VARIETY, np.sort(variety)[-FEWEST:].min(initial=1))
+    chosen = np.flatnonzero(variety >= floor)[:most]
+    return keypoints.take(chosen), descriptors[chosen]
 
 
 def _patches(keypoints: Keypoints, axes: Axes) -> Floats:

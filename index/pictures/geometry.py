@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.pictures.arrays import Floats, Integers, spans
-from index.pictures.histograms import FAINTEST_WORD
+from index.pictures.histograms import FAINTEST_ASKED, agreement
 from index.pictures.pages import PageCodes, codes_of, measure_of
 from index.pictures.photos import Photo, View
 
@@ -14,6 +14,8 @@ Plane = NDArray[np.complex64]
 """Places as ``x + iy`` in pixels."""
 Homography = NDArray[np.float64]
 
+MOST_ALIKE = 6
+"""Of a photo's keypoints with one word, so many are paired. More are a pattern, which says nothing of a place."""
 VOTERS = 64
 """The pairs with the rarest words, of which every two are compared."""
 BEND = 0.25
@@ -43,15 +45,14 @@ def as_plane(places: Floats) -> Plane:
 
 def pair_up(page: PageCodes, photo: Photo, view: View, rarities: Floats) -> Pairs | None:
     """Pair keypoints by their words, if enough pairs agree. ``rarities`` has a weight for each of the view's words."""
-    words, shares = codes_of(page.points).words()
-    owners, slots = np.nonzero(shares >= FAINTEST_WORD)
-    words, shares = words[owners, slots], shares[owners, slots]
-    starts = view.words.searchsorted(words)
-    met = np.flatnonzero(view.words.take(starts, mode="clip") == words)
-    counts = np.minimum(view.words.searchsorted(words[met], "right") - starts[met], 4)
-    theirs = spans(starts[met], counts)
-    weights = np.repeat(shares[met] / counts, counts) * view.shares[theirs] * rarities[theirs]
-    keys = np.repeat(owners[met], counts) * len(view.vectors) + view.owners[theirs]
+    own_words, asked = codes_of(page.points).words(FAINTEST_ASKED), view.words
+    starts = asked.words.searchsorted(own_words.words)
+    met = np.flatnonzero(asked.words.take(starts, mode="clip") == own_words.words)
+    counts = np.minimum(asked.words.searchsorted(own_words.words[met], "right") - starts[met], MOST_ALIKE)
+    ours, theirs = np.repeat(met, counts), spans(starts[met], counts)
+    weights = own_words.heights[ours] * asked.heights[theirs] * rarities[theirs] / np.repeat(counts, counts)
+    weights *= agreement(own_words.signs[ours], asked.signs[theirs])
+    keys = own_words.owners[ours] * len(view.vectors) + asked.owners[theirs]
     keys, members = np.unique(keys, return_inverse=True)
     if len(keys) < FEWEST_AGREEING:
         return None

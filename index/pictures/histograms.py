@@ -1,38 +1,56 @@
-"""Pools sparse codes into histograms over the product codebook. A page's histogram is the sum of its regions'."""
+"""Pools sparse codes and their residuals into histograms over the product codebook.
 
-from dataclasses import dataclass
+A bin has a height and the signs of its summed residuals. The product of two bins is that of their heights, times the
+cube of the cosine between their signs. That is an inner product, so histograms have a true cosine, and in it a word
+that two pictures share by chance counts for nothing. A page's histogram is the sum of its regions'.
+"""
 
 import numpy as np
 
-from index.pictures.arrays import Floats, Integers, inside, unit
-from index.pictures.codebook import PART_LENGTH, PARTS, WORDS, Codebook, Codes
+from index.pictures.arrays import Floats, Integers, inside, spans, unit
+from index.pictures.codebook import WORDS, Codebook, Codes, Signs, Words, packed, unpacked
 from index.pictures.pages import Points, codes_of
 
-FAINTEST_WORD = 0.15
-"""A word with less of its descriptor than this is left out. It would lengthen the index and hardly move a cosine."""
+FAINTEST_STORED, FAINTEST_ASKED = 0.5, 0.15
+"""A word with less of its descriptor than this is left out of the index, or of a query, where it costs no memory."""
 HEIGHT_STEPS = 40
-"""To a stored height of 1. A byte then holds a word that a region shows 40 times."""
-LOOK_LENGTH = PARTS * PART_LENGTH
+"""To a height of 1. A byte then holds a word that a region shows 40 times."""
+
+_AGREEMENTS = (np.linspace(1, -1, 33) ** 3).astype(np.float32)
 
 
-@dataclass(frozen=True, slots=True)
-class Histograms:
-    """The bins that are not empty, of one histogram or of several, in the order of group and word."""
-
-    groups: Integers
-    words: Integers
-    heights: Floats
+def agreement(signs: Signs, others: Signs) -> Floats:
+    return _AGREEMENTS.take(np.bitwise_count(signs ^ others))
 
 
-def pool(codes: Codes, groups: Integers | None = None) -> Histograms:
-    """Sum each group's codes. The root of the sum keeps a pattern, such as a hatching, from outvoting the rest."""
-    words, shares = codes.words()
-    keys = words if groups is None else words + groups[:, None] * WORDS
-    used = shares >= FAINTEST_WORD
-    bins, members = np.unique(keys[used], return_inverse=True)
-    heights = np.sqrt(np.bincount(members, shares[used] ** 2, len(bins)))
-    stored = np.minimum(np.rint(heights * HEIGHT_STEPS), 255).astype(np.float32)
-    return Histograms(bins // WORDS, bins % WORDS, stored)
+def pool(codes: Codes, faintest: float, groups: Integers | None = None) -> Words:
+    """Return the bins of each group's histogram, in the order of word and group.
+
+    A height is the root of a sum of squares, which keeps a pattern, such as a hatching, from outvoting the rest.
+    """
+    words = codes.words(faintest)
+    keys = words.words if groups is None else words.words + groups[words.owners] * WORDS
+    order = np.lexsort((keys, words.words))
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    squares = words.heights[order] ** 2
+    heights = np.minimum(np.rint(np.sqrt(np.add.reduceat(squares, firsts)) * HEIGHT_STEPS), 255)
+    signs = words.signs[order[firsts]]
+    counts = np.diff(firsts, append=len(order))
+    several = np.flatnonzero(counts > 1)
+    members = spans(firsts[several], counts[several])
+    votes = unpacked(words.signs[order[members]]) * squares[members, None]
+    signs[several] = packed(np.add.reduceat(votes, np.cumsum(counts[several]) - counts[several]))
+    owners, bins = np.divmod(keys[order[firsts]], WORDS)
+    return Words(owners, bins, heights, signs)
+
+
+def norm_of_sum(bins: Words) -> float:
+    """Return the length of the sum of the histograms that `pool` gave."""
+    starts = bins.words.searchsorted(bins.words)
+    counts = bins.words.searchsorted(bins.words, "right") - starts
+    one, other = np.repeat(np.arange(len(starts)), counts), spans(starts, counts)
+    products = bins.heights[one] * bins.heights[other] * agreement(bins.signs[one], bins.signs[other])
+    return float(np.sqrt(max(products.sum(), 0)))
 
 
 def slots_of(places: Floats, boxes: Floats) -> Integers:
@@ -49,5 +67,4 @@ def look(points: Points, codebook: Codebook) -> Floats | None:
     if not len(points):
         return None
     codes = codes_of(points)
-    used = codebook.atoms[np.arange(PARTS)[:, None], codes.atoms]
-    return unit(np.einsum("npa,npal->pl", unit(codes.weights), used).reshape(LOOK_LENGTH))
+    return unit(np.einsum("npa,npal->pl", unit(codes.weights), codebook.used(codes.atoms)).ravel())

@@ -18,6 +18,8 @@ SMALLEST_SIDE, LONGEST_SIDE = 12, 32_000
 """OpenCV samples patches from no picture that is longer."""
 FAINTEST = 0.45
 """The weakest peak, in grey levels. A blob of a washed-out projection reaches 1, and a camera's grain 0.3."""
+STEEPEST = 1.5
+"""The most slope at a peak, over its strength. A blob's middle is level: a peak on a slope is a ripple beside an edge."""
 GRID = 8
 CROWDING = 0.5
 """A peak's strength is divided by this power of its rank in its cell of the grid, so that a pale figure beside bold
@@ -46,6 +48,10 @@ class Keypoints:
     pyramid: tuple[Floats, ...]
     """`STEPS` copies for each octave. An octave keeps every second pixel of the one before it."""
 
+    def take(self, chosen: Integers) -> "Keypoints":
+        places, sizes, strengths = self.places[chosen], self.sizes[chosen], self.strengths[chosen]
+        return Keypoints(self.extent, places, sizes, strengths, self.levels[chosen], self.pyramid)
+
 
 def resized(grey: Grey, scale: float) -> Grey:
     """Change a picture's size without losing hairlines. Averaging is fast for exact halves and slow otherwise."""
@@ -71,7 +77,7 @@ def find_keypoints(grey: Grey, most: int, hidden: Iterable[Box] = ()) -> Keypoin
         responses = [_determinant(copy, blur) for copy, blur in zip(copies, blurs, strict=True)]
         zoom = 2 ** (len(pyramid) // STEPS)
         for step in range(STEPS):
-            x, y, shift, strength = _peaks(*responses[step : step + 3])
+            x, y, shift, strength = _peaks(copies[step + 1], blurs[step + 1], *responses[step : step + 3])
             size = zoom * blurs[step + 1] * 2 ** (shift / STEPS)
             found.append(np.c_[x * zoom + 0.5, y * zoom + 0.5, size, strength, np.full(len(x), len(pyramid) + step)])
         pyramid += copies[:STEPS]
@@ -98,13 +104,15 @@ def _determinant(picture: Floats, blur: float) -> Floats:
     return np.asarray(response, np.float32)
 
 
-def _peaks(finer: Floats, level: Floats, coarser: Floats) -> tuple[Floats, ...]:
+def _peaks(picture: Floats, blur: float, finer: Floats, level: Floats, coarser: Floats) -> tuple[Floats, ...]:
     """Return x, y, the shift in levels and the strength of each value that tops its 26 neighbours."""
     height, width = level.shape
     at = np.flatnonzero((level >= cv2.dilate(level, _AROUND)) & (level > FAINTEST**2))
     y, x = np.divmod(at, width)
     at = at[(x > 1) & (y > 1) & (x < width - 2) & (y < height - 2)]
     around = (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).reshape(9, 1)
+    across, down = (picture.take(at + step) - picture.take(at - step) for step in (1, width))
+    at = at[np.hypot(across, down) * blur / 2 < STEEPEST * np.sqrt(level.take(at))]
     for other in (finer, coarser):
         at = at[level.take(at) > other.take(at + around).max(axis=0)]
     y, x = np.divmod(at, width)

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.pictures.arrays import Box, Flags, Floats, Grey, inside
-from index.pictures.codebook import PART_LENGTH, PARTS, Codebook, Codes
-from index.pictures.descriptors import describe_edges
+from index.pictures.codebook import PARTS, Codebook, Codes
+from index.pictures.descriptors import telling_edges
 from index.pictures.keypoints import Keypoints, find_keypoints, resized
 
 PIXELS = 416_000
 """At which a page is described: 860 x 484 for a wide slide. Body text is then about as sharp as a camera leaves it."""
-MOST_POINTS = 600
+CANDIDATES, MOST_POINTS = 800, 520
+"""Keypoints that are described, and that are kept."""
 PENALTY, ATOMS_IN_USE = 0.9, 2
 """A high penalty admits a second atom only where a descriptor lies between two, which keeps histograms short."""
 
@@ -26,7 +27,7 @@ POINT = np.dtype(
         ("strength", "u1"),
         ("atoms", "<u2", (PARTS, ATOMS_IN_USE)),
         ("weights", "u1", (PARTS, ATOMS_IN_USE)),
-        ("residual", "u1", PARTS * PART_LENGTH // 8),
+        ("residuals", "<u4", (PARTS, ATOMS_IN_USE)),
     ]
 )
 Points = NDArray[np.void]
@@ -64,34 +65,28 @@ class PageCodes:
 
 def describe(grey: Grey, codebook: Codebook, hidden: Iterable[Box] = ()) -> PageCodes:
     """Describe a page, except for the ``hidden`` boxes, such as those that show a person."""
-    keypoints = page_keypoints(grey, hidden)
-    return encode_page(keypoints, describe_edges(keypoints), codebook)
+    return encode_page(*page_edges(grey, hidden), codebook)
 
 
-def page_keypoints(grey: Grey, hidden: Iterable[Box] = ()) -> Keypoints:
-    return find_keypoints(resized(grey, (PIXELS / grey.size) ** 0.5), MOST_POINTS, hidden)
+def page_edges(grey: Grey, hidden: Iterable[Box] = ()) -> tuple[Keypoints, Floats]:
+    return telling_edges(find_keypoints(resized(grey, (PIXELS / grey.size) ** 0.5), CANDIDATES, hidden), MOST_POINTS)
 
 
 def encode_page(keypoints: Keypoints, descriptors: Floats, codebook: Codebook) -> PageCodes:
-    parts = codebook.parts(descriptors)
-    codes = codebook.encode(parts, PENALTY, ATOMS_IN_USE)
-    points = np.zeros(len(parts), POINT)
+    codes = codebook.encode(codebook.parts(descriptors), PENALTY, ATOMS_IN_USE)
+    points = np.zeros(len(descriptors), POINT)
     points["place"] = np.rint((keypoints.places / keypoints.extent).clip(0, 1) * PLACE_STEPS)
     for name, values in (("size", keypoints.sizes), ("strength", keypoints.strengths)):
         points[name] = np.rint(np.log2(values) * LOG_STEPS).clip(0, 255)
     points["atoms"] = codes.atoms
     points["weights"] = np.rint(255 * codes.weights / np.maximum(codes.weights[..., :1], 1e-9))
     points["weights"][..., 0] = 255
-    points["residual"] = codebook.residuals(parts, codes_of(points))
+    points["residuals"] = codes.residuals
     return PageCodes(keypoints.extent, points)
 
 
 def codes_of(points: Points) -> Codes:
-    return Codes(points["atoms"].astype(np.intp), points["weights"].astype(np.float32))
-
-
-def vectors_of(points: Points, codebook: Codebook) -> Floats:
-    return codebook.decode(codes_of(points), points["residual"])
+    return Codes(points["atoms"].astype(np.intp), points["weights"].astype(np.float32), points["residuals"].copy())
 
 
 def measure_of(points: Points, name: str) -> Floats:

@@ -8,17 +8,17 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from index.pictures.arrays import Floats, Grey, Integers
+from index.pictures.arrays import Floats, Grey
 from index.pictures.codebook import Codebook, joined
-from index.pictures.descriptors import UPRIGHT, Axes, describe_edges
-from index.pictures.histograms import FAINTEST_WORD, pool
+from index.pictures.descriptors import UPRIGHT, Axes, describe_edges, telling_edges
+from index.pictures.histograms import FAINTEST_ASKED, pool
 from index.pictures.keypoints import Keypoints, find_keypoints, resized
 
 MOST_PIXELS = 1_000_000
 """A larger picture is reduced. A slide that fills half of its width is then about as large as it was described."""
 MOST_ZOOM = 1.6
 """A smaller one is enlarged up to this, because it may be cut from a page that was shown small."""
-MOST_POINTS = 1200
+CANDIDATES, MOST_POINTS = 1700, 1100
 PENALTY, ATOMS_IN_USE = 0.5, 3
 """More atoms than a page has, so that a word is still met when the camera has moved a descriptor."""
 LEAST_TILT = np.radians(3)
@@ -31,18 +31,12 @@ SIZE_WEIGHT = 8.0
 class View:
     """A photo's keypoints, described as if the page's axes lay as given."""
 
-    def __init__(self, keypoints: Keypoints, axes: Axes, codebook: Codebook) -> None:
-        self.axes = axes
-        parts = codebook.parts(describe_edges(keypoints, axes))
+    def __init__(self, descriptors: Floats, axes: Axes, codebook: Codebook) -> None:
+        parts = codebook.parts(descriptors)
         codes = codebook.encode(parts, PENALTY, ATOMS_IN_USE)
-        self.vectors, self.histogram = joined(parts), pool(codes)
-        words, shares = codes.words()
-        owners, slots = np.nonzero(shares >= FAINTEST_WORD)
-        order = np.argsort(words[owners, slots])
-        self.words: Integers = words[owners, slots][order]
-        """In order, once for each keypoint that has the word."""
-        self.owners: Integers = owners[order]
-        self.shares: Floats = shares[owners, slots][order]
+        words = codes.words(FAINTEST_ASKED)
+        self.axes, self.vectors, self.histogram = axes, joined(parts), pool(codes, FAINTEST_ASKED)
+        self.words = words.take(np.argsort(words.words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +57,7 @@ class Photo:
         right, down = self.likeliest.axes
         turns = [(right * turn, down * turn) for turn in (1j, -1j, -1)]
         axes = [*([UPRIGHT] if self.tilt else []), *turns, (right / SQUEEZE, down * SQUEEZE)]
-        return [View(self.keypoints, each, self.codebook) for each in axes]
+        return [View(describe_edges(self.keypoints, each), each, self.codebook) for each in axes]
 
     def views(self) -> Iterator[View]:
         yield self.likeliest
@@ -72,10 +66,11 @@ class Photo:
 
 def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
     picture = resized(grey, min((MOST_PIXELS / grey.size) ** 0.5, MOST_ZOOM))
-    keypoints, tilt = find_keypoints(picture, MOST_POINTS), _tilt(picture)
-    right = complex(np.exp(1j * tilt))
+    tilt = _tilt(picture)
+    axes = complex(np.exp(1j * tilt)), complex(np.exp(1j * tilt)) * 1j
+    keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, axes)
     nearby = KDTree(located(keypoints.places, keypoints.sizes))
-    return Photo(keypoints, codebook, tilt, nearby, View(keypoints, (right, right * 1j), codebook))
+    return Photo(keypoints, codebook, tilt, nearby, View(descriptors, axes, codebook))
 
 
 def located(places: Floats, sizes: Floats) -> Floats:

@@ -10,7 +10,7 @@ from index.pictures.checking import Sighting, sight
 from index.pictures.codebook import Codebook
 from index.pictures.cosines import POSTINGS, CosineIndex, of_kind
 from index.pictures.geometry import pair_up
-from index.pictures.histograms import look, pool
+from index.pictures.histograms import FAINTEST_ASKED, look, pool
 from index.pictures.pages import Points, codes_of
 from index.pictures.photos import Photo, View
 from index.pictures.segments import Entry
@@ -50,7 +50,7 @@ class PictureIndex:
     def sightings(self, photo: Photo, view: View, scope: Scope, thrift: int = 1) -> list[tuple[Entry, Sighting]]:
         """Check the pages whose histograms are nearest to a view's, with the usual effort divided by ``thrift``."""
         query = self.histograms.weigh(view.histogram, POSTINGS // thrift)
-        rarities = query.rarities[view.histogram.words.searchsorted(view.words)]
+        rarities = query.rarities[view.histogram.words.searchsorted(view.words.words)]
         paired = [
             (near.cosine * len(pairs.agreeing) ** 0.5, near.entry, pairs)
             for near in self.histograms.nearest(query, scope, PAIRED // thrift)
@@ -64,7 +64,7 @@ class PictureIndex:
         points = self._points(content, page, number)
         if points is None:
             return []
-        query = self.histograms.weigh(pool(codes_of(points)))
+        query = self.histograms.weigh(pool(codes_of(points), FAINTEST_ASKED))
         best: dict[tuple[str, int], Found] = {}
         for near in self.histograms.nearest(query, scope, 3 * top + 3, regions=True):
             entry = near.entry

@@ -12,18 +12,19 @@ from numpy.typing import NDArray
 
 from index.listing import Listed
 from index.pictures.arrays import Floats, Integers, spans
-from index.pictures.codebook import WORDS
-from index.pictures.histograms import pool, slots_of
+from index.pictures.codebook import WORDS, Words
+from index.pictures.histograms import FAINTEST_STORED, agreement, norm_of_sum, pool, slots_of
 from index.pictures.pages import POINT, PageCodes, codes_of
 
 MOST_PAGES = 32_768
-"""Of a segment. Writing one takes 20 bytes of memory for each word of each page: about 600 MB."""
+"""Of a segment. Writing one takes 32 bytes of memory for each word of each page: about 600 MB."""
 MOST_REGIONS = 255
 """Of a page, so that a slot fits in a byte."""
 
 REGION = np.dtype([("number", "<i4"), ("kind", "u1"), ("salience", "<f2"), ("box", "<f2", 4)])
 _PAGE = np.dtype([("content", "<u4"), ("number", "<u4"), ("extent", "<u4", 2), ("points", "<u4"), ("slots", "<u4")])
-_ARRAYS = ("pages", "regions", "page_norms", "region_norms", "vocabulary", "starts", "owners", "slots", "heights")
+_POSTING = np.dtype([("signs", "<u4"), ("owner", "<u2"), ("slot", "u1"), ("height", "u1")])
+_ARRAYS = ("pages", "regions", "page_norms", "region_norms", "vocabulary", "starts", "postings")
 NO_KIND = 255
 """The kind of slot 0, which stands for all of a page that lies outside its regions."""
 
@@ -46,7 +47,7 @@ def write_segment(folder: Path, name: str, entries: Iterable[Entry]) -> dict[str
     """Write at least one page and at most `MOST_PAGES`, one content after another. Return how many each has."""
     points_path, *paths = _files(folder, name)
     counts: dict[str, int] = {}
-    pages, regions, page_norms, region_norms, postings = [], [], [], [], []
+    pages, regions, page_norms, region_norms, words, postings = [], [], [], [], bytearray(), bytearray()
     with points_path.open("xb") as file:
         for row, entry in enumerate(entries):
             points, slots = entry.codes.points, len(entry.regions) + 1
@@ -56,30 +57,36 @@ def write_segment(folder: Path, name: str, entries: Iterable[Entry]) -> dict[str
                 raise ValueError(f"the pages of {entry.content} must come one after another")
             pages.append((len(counts) - 1, entry.page, entry.codes.extent, len(points), slots))
             regions += [np.array([(-1, NO_KIND, 0, 0)], REGION).tobytes(), entry.regions.tobytes()]
-            bins = pool(codes_of(points), slots_of(entry.codes.places(), entry.regions["box"].astype(np.float32)))
-            page_norms.append(np.linalg.norm(np.bincount(np.unique(bins.words, return_inverse=True)[1], bins.heights)))
-            region_norms.append(np.sqrt(np.bincount(bins.groups, bins.heights**2, slots)))
-            postings.append(bins.words << 32 | row << 16 | bins.groups << 8 | bins.heights.astype(np.intp))
+            owners = slots_of(entry.codes.places(), entry.regions["box"].astype(np.float32))
+            bins = pool(codes_of(points), FAINTEST_STORED, owners)
+            page_norms.append(norm_of_sum(bins))
+            region_norms.append(np.sqrt(np.bincount(bins.owners, bins.heights**2, slots)))
+            words += bins.words.astype(np.uint32).tobytes()
+            postings += _postings(bins, row).tobytes()
+    lists = _inverted(np.frombuffer(words, np.uint32), np.frombuffer(postings, np.uint64))
     tables = np.array(pages, _PAGE), np.frombuffer(b"".join(regions), REGION)
     norms = (np.maximum(each, 1).astype("<f4") for each in (np.array(page_norms), np.concatenate(region_norms)))
-    for path, array in zip(paths, (*tables, *norms, *_inverted(postings)), strict=True):
+    for path, array in zip(paths, (*tables, *norms, *lists), strict=True):
         np.save(path, array)
     return counts
 
 
-def _inverted(postings: list[Integers]) -> tuple[NDArray[Any], ...]:
-    """Sort packed postings by word. Return a bit for each word in use, where each one's postings start, and those."""
-    packed = np.concatenate(postings).astype("<i8", copy=False)
-    postings.clear()
-    packed.sort()
-    fields = packed.view([("height", "u1"), ("slot", "u1"), ("owner", "<u2"), ("word", "<u4")])
-    words = fields["word"]
-    starts = np.flatnonzero(np.r_[len(words) > 0, words[1:] != words[:-1]])
-    used = np.zeros(WORDS, bool)
-    used[words[starts]] = True
-    vocabulary = np.packbits(used, bitorder="little").view("<u8")
-    lists = (np.ascontiguousarray(fields[name]) for name in ("owner", "slot", "height"))
-    return vocabulary, np.r_[starts, len(words)].astype("<u4"), *lists
+def _postings(bins: Words, row: int) -> NDArray[np.void]:
+    postings = np.empty(len(bins.words), _POSTING)
+    postings["signs"], postings["height"] = bins.signs, bins.heights
+    postings["owner"], postings["slot"] = row, bins.owners
+    return postings
+
+
+def _inverted(words: NDArray[np.uint32], postings: NDArray[np.uint64]) -> tuple[NDArray[Any], ...]:
+    """Return a bit for each word that is in use, where each such word's postings start, and the postings by word."""
+    counts = np.bincount(words, minlength=WORDS)
+    order = np.arange(len(words))
+    order |= words.astype(np.intp) << 32
+    order.sort()
+    order &= 0xFFFF_FFFF
+    vocabulary = np.packbits(counts > 0, bitorder="little").view("<u8")
+    return vocabulary, _firsts(counts[counts > 0]).astype("<u4"), postings[order]
 
 
 class Segment:
@@ -92,7 +99,7 @@ class Segment:
         """The rows of each content that has not been removed."""
         arrays = (np.asarray(np.load(path, mmap_mode="r")) for path in paths)
         self.pages, self.regions, self.page_norms, self.region_norms, self._vocabulary, *lists = arrays
-        self._starts, self._owners, self._slots, self._heights = lists
+        self._starts, self._postings = lists
         self.first_slots, self._first_points = _firsts(self.pages["slots"]), _firsts(self.pages["points"])
         self._words_before = _firsts(np.bitwise_count(self._vocabulary))
         self._points = os.open(points_path, os.O_RDONLY)
@@ -112,14 +119,15 @@ class Segment:
         starts = self._starts.take(places).astype(np.intp)
         return starts, self._starts.take(places + (blocks & bits > 0)) - starts
 
-    def cosines(self, starts: Integers, lengths: Integers, weights: Floats, *, regions: bool) -> Floats:
-        """Return each page's cosine, or each slot's, with the unit histogram that has these lists and weights."""
-        places = spans(starts, lengths)
-        owners = self._owners.take(places).astype(np.intp)
+    def cosines(self, query: Words, starts: Integers, lengths: Integers, *, regions: bool) -> Floats:
+        """Return each page's cosine, or each slot's, with a unit histogram whose words have these lists."""
+        postings = self._postings.take(spans(starts, lengths)).view(_POSTING)
+        owners = postings["owner"].astype(np.intp)
         if regions:
-            owners = self.first_slots.take(owners) + self._slots.take(places)
-        products = np.repeat(weights, lengths)
-        products *= self._heights.take(places)
+            owners = self.first_slots.take(owners) + postings["slot"]
+        products = agreement(np.repeat(query.signs, lengths), postings["signs"])
+        products *= np.repeat(query.heights, lengths)
+        products *= postings["height"]
         norms = self.region_norms if regions else self.page_norms
         sums = np.zeros(len(norms), np.float32)
         np.add.at(sums, owners, products)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-CODES = "1"
-"""The keypoints, the descriptors, the coding and the stored form of a page's codes."""
-INDEX = "1"
+CODES = "2"
+"""The keypoints, the descriptors, the shipped codebook, the coding and the stored form of a page's codes."""
+INDEX = "2"
 """The pooling into histograms and the layout of a segment."""
 SHIPPED_CODEBOOK = Path(__file__).parent / "weights" / "codebook.safetensors"
