@@ -19,10 +19,9 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from pipeline_lib.media.pdf import read_pdf
-from pipeline_lib.raster import encode
+from pipeline_lib.raster import decode_grey, encode
 from pipeline_lib.summary.alignment import Deck
 from pipeline_lib.summary.alignment.loans import lay
-from pipeline_lib.summary.alignment.poses import grey_of
 
 FACES = ("Helvetica", "Helvetica-Bold", "Times-Roman", "Times-Italic", "Courier", "Vera", "VeraBd")
 SIZES = (12, 14, 16, 18, 20, 24, 28, 32)
@@ -69,7 +68,7 @@ def captured(pdf, height, crf, blur, rng):
     packets = coder.encode(av.VideoFrame.from_ndarray(picture, "bgr24").reformat(format="yuv420p")) + coder.encode()
     decoder = av.CodecContext.create("h264", "r")
     (frame,) = decoder.decode(packets[0]) + decoder.decode()
-    return grey_of(encode(frame.to_ndarray(format="bgr24")))
+    return decode_grey(encode(frame.to_ndarray(format="bgr24")))
 
 
 def cases(seed):
@@ -92,7 +91,7 @@ def main():
     counts = {name: np.zeros(3, int) for name in CAPTURES}
     for page, name, *frames in cases(parser.parse_args().seed):
         leaf = Deck("deck", {1: page.layer}, {1: page.jpeg}.get), 1
-        counts[name] += len(page.layer), *(len(lay(leaf, grey_of(page.jpeg), f, np.eye(3)).lines) for f in frames)
+        counts[name] += len(page.layer), *(len(lay(leaf, decode_grey(page.jpeg), f, np.eye(3)).lines) for f in frames)
     print("| Capture | Lines | Borrowed when shown | Borrowed when one character differs |\n|---|---|---|---|")
     for name, (lines, same, edited) in counts.items():
         print(f"| {name} | {lines} | {same / lines:.2f} | {edited} |")

@@ -66,7 +66,7 @@ class WordReader:
         rects = [pixel_box(box, grey.shape) for box in boxes]
         strips = [around(pixels, rect) if _trim(grey, rect) else None for rect in rects]
         texts = self._read_strips(pixels, grey, [strip for strip in strips if strip])
-        return [strip and _line(strip, texts[strip], grey.shape) for strip in strips]
+        return [_line(strip, texts[strip], grey.shape) if strip else None for strip in strips]
 
     def _read_finds(self, pixels: Pixels, grey: Pixels, finds: Sequence[_Find]) -> list[Line]:
         texts = self._read_strips(pixels, grey, [strip for find in finds for strip in find.strips])

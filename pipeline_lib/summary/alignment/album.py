@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_lib.raster import Pixels, shrink
-from pipeline_lib.summary.alignment.poses import Landmarks, Pose, covered, grey_of, landmarks, reduced, warped
+from pipeline_lib.raster import Pixels, decode_grey, shrink
+from pipeline_lib.summary.alignment.poses import Landmarks, Pose, covered, landmarks, reduced, warped
 from pipeline_lib.summary.alignment.records import Deck, Leaf
 
 Sketch = NDArray[np.float32]
@@ -68,12 +68,12 @@ def correlation(one: Sketch, other: Sketch) -> float:
 
 
 def _page(leaf: Leaf) -> tuple[Sketch, float]:
-    grey = grey_of(leaf[0].jpeg(leaf[1]), cv2.IMREAD_REDUCED_GRAYSCALE_2)
+    grey = decode_grey(leaf[0].jpeg(leaf[1]))
     return _sketch(shrink(grey, *SHAPE[::-1])), grey.shape[1] / grey.shape[0]
 
 
 def _landmarks(leaf: Leaf) -> Landmarks:
-    return landmarks(grey_of(leaf[0].jpeg(leaf[1])))
+    return landmarks(decode_grey(leaf[0].jpeg(leaf[1])))
 
 
 def _sketch(small: Pixels) -> Sketch:

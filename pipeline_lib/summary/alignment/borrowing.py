@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, decode_grey
 from pipeline_lib.records import Line
 from pipeline_lib.summary.alignment.album import FRAME_SIDE, Album, Glimpse
 from pipeline_lib.summary.alignment.grams import GramIndex, grams_of
 from pipeline_lib.summary.alignment.loans import Loan, lay
 from pipeline_lib.summary.alignment.outlines import Outlines
-from pipeline_lib.summary.alignment.poses import Pose, centred, grey_of, landmarks, reduced, refine, register
+from pipeline_lib.summary.alignment.poses import Pose, centred, landmarks, reduced, refine, register
 from pipeline_lib.summary.alignment.records import Deck
 
 ASPECTS = (16 / 9, 4 / 3, 16 / 10)  # those of nearly all slides
@@ -92,7 +92,7 @@ class Borrower:
 
     def _lend(self, place: int, frame: Pixels, pose: Pose, *, rough: bool = False) -> Loan | None:
         leaf = self._leaves[place]
-        picture = grey_of(leaf[0].jpeg(leaf[1]))
+        picture = decode_grey(leaf[0].jpeg(leaf[1]))
         loans = [] if rough else [lay(leaf, picture, frame, pose)]
         if (rough or loans[0].share < WELL_PLACED) and (better := refine(picture, frame, pose)) is not None:
             loans.append(lay(leaf, picture, frame, better))

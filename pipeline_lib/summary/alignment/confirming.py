@@ -20,11 +20,14 @@ BESIDE, AROUND = 0.7, 0.15  # ems beside and around a line that must agree too, 
 SMOOTH = 0.8  # pixels of blur that take out a codec's ringing and a sensor's noise
 BLURS = (1.0, 2.0)  # further blurs, whose mixtures stand for those of any lens or scaler
 STROKE, STROKE_LENGTH = 0.07, 0.16  # ems of the piece that tells a 6 from an 8 in light type
-ALLOWED = 0.28, 0.37  # shares of that piece's trace that may be left over: anywhere, and where noise leaves as much
+ALLOWED = 0.26, 0.34  # shares of that piece's trace that may be left over: anywhere, and where noise leaves as much
 STANDING_OUT = 1.5  # times the line's usual misfit, beyond which one is not noise
 FAINTEST = 14  # grey levels of the faintest ink on a page
 LEAST_GAIN = 0.15  # share of the page's contrast that a washed-out projection still has
-LARGEST_SHIFT = 1.0  # pixels by which another renderer may set a letter aside
+STRETCHES = 0.5, 4.0  # ems of a line that move together, across and down
+DAMPING = 0.05  # keeps blank stretches still
+LARGEST_STEP = 0.7  # half of the pixels by which another renderer may set a letter aside
+BOLDER = 0.15  # pixels by which it may move the edge of a stroke
 
 _HOPELESS = np.ones(1, np.float32)
 
@@ -40,9 +43,8 @@ def confirms(page: Pixels, frame: Pixels, em: float) -> bool:
 def _misfits(page: Pixels, frame: Pixels, em: float) -> Patch:
     """Return the misfit in each em of the line, as a share of what the smallest change would leave there."""
     scale = min(WORKING_EM / em, 1.0)
-    contrast = _contrast(page, em)
     sharp, seen = (_reduced(cutting, scale) for cutting in (page, frame))
-    contrast = cv2.resize(contrast, (seen.shape[1], 1), interpolation=cv2.INTER_NEAREST)
+    contrast = cv2.resize(_contrast(page, em), (seen.shape[1], 1), interpolation=cv2.INTER_NEAREST)
     em *= scale
     drawn, seen = _blur(sharp, SMOOTH), _blur(seen, SMOOTH)
     fitted, weights = _fit(drawn, seen)
@@ -52,7 +54,8 @@ def _misfits(page: Pixels, frame: Pixels, em: float) -> Patch:
     trace = sum(weight * _trace(em, hypot(SMOOTH, blur)) for weight, blur in zip(weights, (0, *BLURS), strict=True))
     if trace <= 0 or weights.sum() < LEAST_GAIN or not contrast.any():
         return _HOPELESS
-    columns = abs(seen - fitted).max(axis=0) / contrast[0] / trace
+    leeway = BOLDER * cv2.magnitude(*(_slope(fitted, *axis) for axis in ((1, 0), (0, 1))))
+    columns = (abs(seen - fitted) - leeway).max(axis=0) / contrast[0] / trace
     return np.asarray(np.maximum.reduceat(columns, np.arange(0, len(columns), round(em))), np.float32)
 
 
@@ -75,14 +78,21 @@ def _fit(drawn: Patch, seen: Patch) -> tuple[Patch, Patch]:
 
 
 def _shifted(drawn: Patch, fitted: Patch, seen: Patch, em: float) -> Patch:
-    """Move each stretch of the line to where the frame has it, by one step of Lucas-Kanade on each axis."""
-    rows, columns = np.indices(drawn.shape, np.float32)
-    for along, (dx, dy), reach in ((columns, (1, 0), em), (rows, (0, 1), 4 * em)):
-        slope = cv2.Sobel(fitted, cv2.CV_32F, dx, dy, ksize=1, scale=0.5)
-        sums = np.stack([(slope * (seen - fitted)).sum(axis=0), (slope**2).sum(axis=0)])
-        pull, stiffness = cv2.blur(sums, (round(reach) | 1, 1))
-        along += np.clip(pull / (stiffness + 0.05 * stiffness.mean() + 1e-3), -LARGEST_SHIFT, LARGEST_SHIFT)
-    return np.asarray(cv2.remap(drawn, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.float32)
+    """Move each stretch of the line to where the frame has it, by two steps of Lucas-Kanade on each axis."""
+    rows, columns = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in drawn.shape), indexing="ij")
+    moved = fitted
+    for source in (fitted, drawn):
+        for along, axis, reach in zip((columns, rows), ((1, 0), (0, 1)), STRETCHES, strict=True):
+            slope = _slope(moved, *axis)
+            sums = np.stack([(slope * (seen - moved)).sum(axis=0), (slope**2).sum(axis=0)])
+            pull, stiffness = cv2.blur(sums, (round(reach * em) | 1, 1))
+            along += np.clip(pull / (stiffness + DAMPING * stiffness.mean() + 1e-3), -LARGEST_STEP, LARGEST_STEP)
+        moved = np.asarray(cv2.remap(source, columns, rows, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE), np.float32)
+    return moved
+
+
+def _slope(patch: Patch, dx: int, dy: int) -> Patch:
+    return np.asarray(cv2.Sobel(patch, cv2.CV_32F, dx, dy, ksize=1, scale=0.5), np.float32)
 
 
 def _trace(em: float, blur: float) -> float:

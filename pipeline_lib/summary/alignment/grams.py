@@ -1,4 +1,4 @@
-"""Compares pages by their words: sets of four-character runs, which survive OCR's errors and work in any script."""
+"""Compares pages by their words: sets of six-character runs, which survive OCR's errors and work in any script."""
 
 import re
 import unicodedata
@@ -16,16 +16,16 @@ Grams = NDArray[np.uint64]
 """The distinct hashes of a page's runs, in order."""
 Shares = NDArray[np.float64]
 
-RUN = 4
+RUN = 6  # longer than most words, so that runs tell the words' order too
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well mixed
 _UNSPELT = re.compile(r"[^\w\n]|_")  # spaces and signs are what OCR and typesetters most often disagree on
 _KNOWN: WeakKeyDictionary[Deck, dict[int, Grams]] = WeakKeyDictionary()
 
 
 def grams_of(lines: Iterable[Line]) -> Grams:
-    """Return the runs within each line. Its two ends count as characters, so that a short line has some."""
-    text = "".join(f"\n{line.text}\n" for line in lines)
-    plain = _UNSPELT.sub("", unicodedata.normalize("NFKC", text).casefold())
+    """Return the runs within each line. Its two ends count as characters, and a short line is filled up to one run."""
+    rows = _UNSPELT.sub("", unicodedata.normalize("NFKC", "\n".join(line.text for line in lines)).casefold()).split()
+    plain = "".join(f"\n{row:{RUN - 2}}\n" for row in rows)
     codes = np.frombuffer(plain.encode("utf-32-le"), np.uint32).astype(np.uint64)
     count = max(len(codes) - RUN + 1, 0)
     hashes, inside = np.zeros(count, np.uint64), np.ones(count, bool)

@@ -21,7 +21,6 @@ from pipeline_lib.summary.alignment.poses import placed
 ReadBoxes = Callable[[Sequence[Box]], Sequence[Line | None]]
 
 POINTER, POINTERS = 0.075, 2  # a pointer with its margin takes this share of the frame's height at most; so many may be
-MOST_DOUBTED = 0.5  # of a page's characters; more means another state of it, which may be laid out otherwise
 ONE_ROW = 1.7  # ems of a line that the recogniser can read in one piece
 
 
@@ -31,7 +30,7 @@ def inherit(
     """Return the frame's lines and regions, or None if more than a pointer and some words differ from the page."""
     (deck, number), size = loan.leaf, loan.drawn.shape[::-1]
     specks = [_in_pixels(box, size) for box in changed]
-    if deck.regions is None or loan.pose[2, :2].any() or loan.share < 1 - MOST_DOUBTED or len(specks) > POINTERS:
+    if deck.regions is None or loan.pose[2, :2].any() or len(specks) > POINTERS:
         return None
     if any(max(speck.width, speck.height) > POINTER * size[1] for speck in specks):
         return None

@@ -39,8 +39,9 @@ class Loan:
         return sum(len(line.text) for line in self.lines.values()) / every if every else 1.0
 
     def changes(self, frame: Pixels, moving: Sequence[Box]) -> list[Box]:
-        """Return where the frame differs from the page, other than in the doubted lines and behind people."""
-        return differences(self.drawn, frame, self.pose, [*self.doubted.values(), *moving])
+        """Return where the frame differs from the page, other than in its lines and behind people."""
+        lines = [*(line.box for line in self.lines.values()), *self.doubted.values()]
+        return differences(self.drawn, frame, self.pose, [*lines, *moving])
 
     def over(self, read: Sequence[Line]) -> tuple[Line, ...]:
         """Put the confirmed lines in place of what OCR read there, unless it read them as part of longer lines."""

@@ -4,6 +4,7 @@ Decks are judged over the whole recording. One that only shares a stock slide wi
 revisions only the closer is.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -22,7 +23,8 @@ SURE, SURE_RUNS = 0.55, 40  # that at which words alone will do, if they are abo
 PART = 0.8  # so do words of which a page has this share, as in a build that was left unfinished
 RIVAL = 0.1  # pages this close to the best in words are told apart by their looks
 SCANT_RUNS = 40  # a segment or a page with fewer may be any page that has few words
-LOOKS_ALONE, LOOKS_HELPED = 0.6, 0.35  # the likeness of pictures that will do, with no words and with all of them
+LOOKS_ALONE, LOOKS_HELPED = 0.65, 0.3  # the likeness of pictures that will do, with no words and with all of them
+WORDY_LOOKS = 0.85  # the first of those for a page of text, which looks much like any other in its layout
 TIE = 0.004  # scores this close are told apart by the pages' order
 MOST_RIVALS, MOST_PICTURES = 12, 400  # they bound the pictures that are fetched for one segment
 MANY_PAGES, FAIR_SHARE, NEARLY_ALL = 6, 0.3, 0.8  # see `_shown`
@@ -56,7 +58,8 @@ def _contenders(segments: Sequence[Grams], backdrop: Grams | None, decks: Sequen
         return []
     index, firsts = GramIndex(decks), np.cumsum([0, *(len(deck.lines) for deck in decks[:-1])])
     best = np.array([np.maximum.reduceat(index.overlap(grams, backdrop).likeness, firsts) for grams in segments])
-    chosen, explained = [], np.zeros((len(segments), 1))
+    chosen: list[Deck] = []
+    explained = np.zeros((len(segments), 1))
     while True:
         gains = np.where(best - explained >= HINT, best**2 - explained**2, 0).sum(axis=0)
         if not gains.any():
@@ -82,20 +85,22 @@ def _options(overlap: Overlap, index: GramIndex, spotter: Spotter, segment: Leaf
         others = others[index.sizes < SCANT_RUNS]
     nearest = others[np.argsort(abs(others - last), kind="stable")][:MOST_PICTURES].tolist()
     looks = spotter.looks(segment, list(dict.fromkeys([*likely, *nearest])), [*likely[:2], *following])
-    needed = LOOKS_ALONE - (LOOKS_ALONE - LOOKS_HELPED) * words
+    needed = np.where(index.sizes < SCANT_RUNS, LOOKS_ALONE, WORDY_LOOKS) * (1 - words) + LOOKS_HELPED * words
     return {place: float(words[place] + look) / 2 for place, look in looks.items() if look >= needed[place]}
 
 
 def _in_order(options: dict[int, Options]) -> dict[int, int]:
     """Choose each segment's best page. Among equals, such as an agenda that returns, go the shortest way (Viterbi)."""
-    ways: dict[int, tuple[float, tuple[int, ...]]] = {-1: (0.0, ())}
+    ways: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
     for scores in options.values():
         equals = [place for place, score in scores.items() if score >= max(scores.values()) - TIE]
-        ways = {
-            place: min((cost + abs(place - before - 1) ** 0.5, (*way, place)) for before, (cost, way) in ways.items())
-            for place in equals
-        }
-    return dict(zip(options, min(ways.values())[1], strict=True))
+        ways = [min((cost + _step(way, place), (*way, place)) for cost, way in ways) for place in equals]
+    return dict(zip(options, min(ways)[1], strict=True))
+
+
+def _step(way: Sequence[int], place: int) -> float:
+    """The cost of going on to a page. A lecture may begin anywhere."""
+    return math.sqrt(abs(place - way[-1] - 1)) if way else 0.0
 
 
 def _shown(leaves: Sequence[Leaf], segments: int) -> set[Deck]:

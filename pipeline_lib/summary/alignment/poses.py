@@ -33,10 +33,6 @@ class Landmarks:
     descriptors: Points
 
 
-def grey_of(jpeg: bytes, flags: int = cv2.IMREAD_GRAYSCALE) -> Pixels:
-    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), flags), np.uint8)
-
-
 def centred(aspect: float, shape: tuple[int, ...]) -> Pose:
     """The pose of a page that is so many times wider than high, shown full screen with bars where it does not fit."""
     across, down = min(aspect * shape[0] / shape[1], 1.0), min(shape[1] / shape[0] / aspect, 1.0)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, decode_grey
 from pipeline_lib.summary.alignment.album import Album, Glimpse
-from pipeline_lib.summary.alignment.poses import Pose, centred, grey_of, landmarks, register
+from pipeline_lib.summary.alignment.poses import Pose, centred, landmarks, register
 from pipeline_lib.summary.alignment.records import Leaf
 
 FOUND = 0.8  # the likeness at which the pose is beyond doubt
@@ -23,7 +23,7 @@ class Spotter:
         looks = dict.fromkeys(places, 0.0)
         if not places:
             return looks
-        frame = grey_of(segment[0].jpeg(segment[1]))
+        frame = decode_grey(segment[0].jpeg(segment[1]))
         usual = centred(self._album.aspect(self._leaves[places[0]]), frame.shape)
         if any(self._try(frame, pose, looks) for pose in (self._pose, usual)) or not likely:
             return looks

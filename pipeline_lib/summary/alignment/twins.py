@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline_lib.summary.alignment.album import Album, correlation
-from pipeline_lib.summary.alignment.grams import GramIndex, Shares, pages_of
+from pipeline_lib.summary.alignment.grams import GramIndex, pages_of
 from pipeline_lib.summary.alignment.records import Deck, Twins
 
 SAMPLED = 16  # one run in so many stands for a deck when all are compared with all
 FEWEST_SAMPLED = 32  # a deck with a smaller sample is compared by all its runs
 SHARED_WORDS = 0.4  # of the larger deck's runs; with fewer in common, two decks' pages are not compared
 SAME_WORDS, ENOUGH_RUNS = 0.7, 30  # the likeness at which two pages are one, if they share so many runs
-SAME_LOOKS = 1.0  # or else that which their words and their pictures must have between them
-SAME_PICTURE = 0.7  # or their pictures alone
+SOME_WORDS, SOME_LOOKS = 0.4, 0.4  # or else the likeness of their words together with that of their pictures
+SAME_PICTURE = 0.85  # or, where one has few words, that of their pictures with half that of their words
 WIDEST_GAP = 2500  # pairs of pages between two sure ones whose pictures are compared
 SHARED_PAGES = 0.7  # of the longer deck
 
@@ -52,6 +53,7 @@ def _pair_pages(one: Deck, other: Deck) -> dict[int, int]:
         overlap = index.overlap(grams)
         words[row] = overlap.likeness
         sure[row] = words[row] * ((words[row] >= SAME_WORDS) & (overlap.runs >= ENOUGH_RUNS))
+    wordy = [np.array([len(grams) >= ENOUGH_RUNS for grams in pages_of(deck).values()]) for deck in (one, other)]
     pairs, album = _heaviest_chain(sure), Album()
     for (top, left), (bottom, right) in list(pairwise([(-1, -1), *pairs, words.shape])):
         gap = words[top + 1 : bottom, left + 1 : right]
@@ -59,12 +61,15 @@ def _pair_pages(one: Deck, other: Deck) -> dict[int, int]:
             columns = [album.sketch((other, number)) for number in theirs[left + 1 : right]]
             rows = (album.sketch((one, number)) for number in ours[top + 1 : bottom])
             looks = np.array([[correlation(row, column) for column in columns] for row in rows])
-            alike = (gap + looks) * ((gap + looks >= SAME_LOOKS) | (looks >= SAME_PICTURE))
+            scant = ~(wordy[0][top + 1 : bottom, None] & wordy[1][left + 1 : right])
+            alike = (gap + looks) * np.where(
+                scant, looks + gap / 2 >= SAME_PICTURE, (gap >= SOME_WORDS) & (looks >= SOME_LOOKS)
+            )
             pairs += [(top + 1 + row, left + 1 + column) for row, column in _heaviest_chain(alike)]
     return {ours[row]: theirs[column] for row, column in sorted(pairs)}
 
 
-def _heaviest_chain(weights: Shares) -> list[tuple[int, int]]:
+def _heaviest_chain(weights: NDArray[np.floating]) -> list[tuple[int, int]]:
     """Return the cells, each below and right of the last, whose weights sum highest. None has the weight zero."""
     totals = np.zeros((len(weights) + 1, weights.shape[1] + 1), np.float32)
     for row, line in enumerate(weights):
