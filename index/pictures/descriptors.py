@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from index.pictures.arrays import Floats, unit
-from index.pictures.keypoints import STEPS, Keypoints
+from index.pictures.keypoints import STEPS, Keypoints, ranks_nearby
 
 CELLS, DIRECTIONS = 4, 8
 LENGTH = CELLS * CELLS * DIRECTIONS
@@ -17,8 +17,8 @@ SAMPLES = 20
 """Along a side of the patch."""
 LEAST_VARIETY = 0.28
 """The share of a descriptor's bins that its edges fill. Under it a patch is a plain line or corner, as any page has."""
-FEWEST = 80
-"""So many are kept however plain they are, because some pages show nothing else."""
+PLAIN_VARIETY, FEWEST_NEARBY = 0.16, 4
+"""Where there is nothing better, as in a diagram of boxes, this many plainer ones are kept in a cell of the grid."""
 BATCH = 128
 """Patches at a time, which keeps their arrays in the processor's cache."""
 
@@ -63,8 +63,8 @@ def telling_edges(keypoints: Keypoints, most: int, axes: Axes = UPRIGHT) -> tupl
     """Return the first keypoints whose patches show enough to tell one page from another, with their descriptors."""
     descriptors = describe_edges(keypoints, axes)
     variety = 1 / np.maximum(LENGTH * np.square(np.square(descriptors)).sum(axis=1), 1)
-    floor = min(LEAST_VARIETY, np.sort(variety)[-FEWEST:].min(initial=1))
-    chosen = np.flatnonzero(variety >= floor)[:most]
+    best_nearby = ranks_nearby(keypoints.places / keypoints.extent, variety) < FEWEST_NEARBY
+    chosen = np.flatnonzero(variety >= np.where(best_nearby, PLAIN_VARIETY, LEAST_VARIETY))[:most]
     return keypoints.take(chosen), descriptors[chosen]
 
 

@@ -85,7 +85,9 @@ def find_keypoints(grey: Grey, most: int, hidden: Iterable[Box] = ()) -> Keypoin
     peaks = np.concatenate(found).astype(np.float32)
     extent = grey.shape[1], grey.shape[0]
     peaks = peaks[~inside(peaks[:, :2] / extent, np.array(list(hidden), np.float32).reshape(-1, 4)).any(axis=1)]
-    peaks = peaks[_spread(peaks[:, :2] / extent, peaks[:, 3] * peaks[:, 2] ** COARSENESS)[:most]]
+    merits = peaks[:, 3] * peaks[:, 2] ** COARSENESS
+    merits /= (1 + ranks_nearby(peaks[:, :2] / extent, merits)) ** CROWDING
+    peaks = peaks[np.argsort(-merits, kind="stable")[:most]]
     return Keypoints(extent, peaks[:, :2], peaks[:, 2], peaks[:, 3], peaks[:, 4].astype(np.intp), tuple(pyramid))
 
 
@@ -129,9 +131,10 @@ def _peaks(picture: Floats, blur: float, finer: Floats, level: Floats, coarser: 
     )
 
 
-def _spread(places: Floats, strengths: Floats) -> Integers:
-    """Order peaks by their strength, lowered by the number of stronger ones nearby."""
+def ranks_nearby(places: Floats, merits: Floats) -> Integers:
+    """Count, for each place in 0..1, those of greater merit in its cell of the grid."""
     cells = (places * GRID).astype(np.intp) @ (1, GRID)
-    order = np.lexsort((-strengths, cells))
-    ranks = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
-    return order[np.argsort(-strengths[order] / (1 + ranks) ** CROWDING, kind="stable")]
+    order = np.lexsort((-merits, cells))
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
+    return ranks
