@@ -23,14 +23,14 @@ _CALL = re.compile(r"(?<![a-z])[a-z]{1,20}\([^()\n]{1,16}\)")
 _SILENT = re.compile(
     "[\0\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u200b-\u200f\u2060\ud800-\udfff\ufe00-\ufe0f\ufeff]"
 )
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-", "−": "-", "⁄": "/"}
-)
+_PLAIN = dict(zip("øłđıæœ’‐–−⁄", ("o", "l", "d", "i", "ae", "oe", "'", "-", "-", "-", "/"), strict=True))
+_FANCY = re.compile(f"[{''.join(_PLAIN)}]")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ™]+")  # a power or a footnote mark, which must not become part of its word
-# A character with the accents, voicing marks or Hangul vowels and finals that folding joins to it.
-_LETTER = re.compile(f"{_RAISED.pattern}|.[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
+_JOINED = "[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]"  # folding joins these to the character before
+_PIECE = re.compile(rf"(?P<plain>[\x01-\x7f]+(?!{_JOINED}))|{_RAISED.pattern}|.{_JOINED}*", re.DOTALL)
 _VANISHING_TIES = ("-", "'", "-\n")  # trade-off is also written tradeoff
 _KEPT_TIES = ("/", ".", "_", ":", "^", "&", "@", "::")
+_MAY_TIE = re.compile(rf"[-'/._:^&@]\S|-\n|[{_UNSPACED}]")
 
 
 def fold(text: str) -> str:
@@ -39,7 +39,7 @@ def fold(text: str) -> str:
         return text.lower().replace("\0", "")
     text = _RAISED.sub(r"^\g<0>", text)
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", _SILENT.sub("", apart)).translate(_PLAIN)
+    return _FANCY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", _SILENT.sub("", apart)))
 
 
 def is_unspaced(term: str) -> bool:
@@ -49,27 +49,36 @@ def is_unspaced(term: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Return a text's words in order. ``C++`` and ``C#`` keep their signs."""
-    return [word[:LONGEST_TERM] for word in _WORD.findall(fold(text))]
+    return words_of_folded(fold(text))
+
+
+def words_of_folded(folded: str) -> list[str]:
+    return [word[:LONGEST_TERM] for word in _WORD.findall(folded)]
 
 
 def located_words(text: str) -> list[tuple[str, int, int]]:
     """Return a text's words, each with the span of code points that it came from."""
     if text.isascii() and "\0" not in text:
         return [(word[0][:LONGEST_TERM], *word.span()) for word in _WORD.finditer(text.lower())]
-    pieces = [(fold(letter[0]), letter.span()) for letter in _LETTER.finditer(text)]
-    sources = [span for folded, span in pieces for _ in folded]
-    found = _WORD.finditer("".join(folded for folded, _ in pieces))
-    return [(word[0][:LONGEST_TERM], sources[word.start()][0], sources[word.end() - 1][1]) for word in found]
+    folded, starts, ends = "", list[int](), list[int]()
+    for piece in _PIECE.finditer(text):
+        (start, end), part = piece.span(), fold(piece[0])
+        folded += part
+        starts += range(start, end) if piece["plain"] else [start] * len(part)
+        ends += range(start + 1, end + 1) if piece["plain"] else [end] * len(part)
+    return [(word[0][:LONGEST_TERM], starts[word.start()], ends[word.end() - 1]) for word in _WORD.finditer(folded)]
 
 
 def compounds(text: str) -> list[tuple[str, tuple[str, ...]]]:
     """Return the terms that span several words, each with those words: ``2023/24``, ``o(n)``, ``tradeoff``, 学习."""
     folded = fold(text)
     found: list[tuple[str, tuple[str, ...]]] = []
-    matches = list(_WORD.finditer(folded))
+    matches = list(_WORD.finditer(folded)) if _MAY_TIE.search(folded) else []
     for index in range(1, len(matches)):
         left, right = matches[index - 1][0], matches[index][0]
         tie = folded[matches[index - 1].end() : matches[index].start()]
+        if tie == " " and left.isascii():  # nearly always
+            continue
         if is_unspaced(left) or is_unspaced(right):
             if is_unspaced(left) and is_unspaced(right) and tie in ("", " ", "\n"):  # titles are often spaced out
                 found.append((left + right, (left, right)))
@@ -79,6 +88,11 @@ def compounds(text: str) -> list[tuple[str, tuple[str, ...]]]:
             found.append((left + tie + right, (left, right)))
     found += [("".join(call.split()), tuple(words(call))) for call in _CALL.findall(folded)]
     return [(term, parts) for term, parts in found if len(term) <= LONGEST_TERM]
+
+
+def closed_up(folded: str) -> str:
+    """Remove the ties that a compound drops."""
+    return folded.replace("-\n", "").replace("-", "").replace("'", "")
 
 
 def terms(text: str) -> list[str]:

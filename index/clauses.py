@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
-from index import weights
 from index.fields import PAGE, PRESENT
 from index.query import Query, Term
 from index.records import FURNITURE, PICTORIAL, TITLE
+from index.weights import IN_FURNITURE, IN_ITSELF, Weights
 
 Clause = TypeVar("Clause")
 
-LIFT = 4096.0
+LIFT = 8192.0
 """More than the words of any query can score, and little enough that an engine's 32-bit sum keeps three decimals."""
 KEPT_FILTERS = 32
 """Sets of permitted contents whose clause an engine remembers."""
@@ -51,16 +51,20 @@ def compose(dialect: Dialect[Clause], query: Query, kind: str | None, permitted:
     filters = [permitted]
     filters += [dialect.total((), [_phrase(dialect, field, phrase) for field in fields]) for phrase in query.phrases]
     lifted = [] if also is None else [dialect.constant(also, LIFT)]
-    required = dialect.total((), [*(clause for term in essential for clause in _scored(dialect, term)), *lifted])
-    optional = [clause for term in query.terms if not term.essential for clause in _scored(dialect, term)]
+    required = dialect.total(
+        (), [*(clause for term in essential for clause in _scored(dialect, term, query.weights)), *lifted]
+    )
+    optional = [
+        clause for term in query.terms if not term.essential for clause in _scored(dialect, term, query.weights)
+    ]
     if kind in PICTORIAL:
         filters.append(dialect.term(kind, PRESENT))
-        optional += [dialect.best(list(_presence(dialect, kind, term, weights.IN_ITSELF))) for term in essential]
+        optional += [dialect.best(list(_presence(dialect, kind, term, query.weights, IN_ITSELF))) for term in essential]
     elif kind:
-        present = [way for term in essential for way in _presence(dialect, kind, term, 1.0)]
+        present = [way for term in essential for way in _presence(dialect, kind, term, query.weights)]
         filters.append(dialect.total((), [*present, *lifted]))
     for left, right in query.neighbours:
-        score = weights.SIDE_BY_SIDE * min(left.rarity, right.rarity)
+        score = query.weights.side_by_side * min(left.rarity, right.rarity)
         optional.append(dialect.constant(dialect.phrase(PAGE, (left.text, right.text)), score))
     return dialect.total([required, *(dialect.constant(clause, 0.0) for clause in filters)], optional)
 
@@ -70,24 +74,24 @@ def unlifted(score: float) -> float:
     return score % LIFT
 
 
-def _scored(dialect: Dialect[Clause], term: Term) -> Iterator[Clause]:
-    yield dialect.best(
-        [*_presence(dialect, PAGE, term, 1.0), *_presence(dialect, FURNITURE, term, weights.IN_FURNITURE)]
-    )
+def _scored(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[Clause]:
+    ways = [*_presence(dialect, PAGE, term, weights), *_presence(dialect, FURNITURE, term, weights, IN_FURNITURE)]
+    yield dialect.best(ways)
     yield dialect.term(PAGE, term.text)
-    yield dialect.constant(dialect.term(TITLE, term.text), weights.IN_TITLE * term.rarity)
+    if weights.in_title:
+        yield dialect.constant(dialect.term(TITLE, term.text), weights.in_title * term.rarity)
 
 
-def _presence(dialect: Dialect[Clause], field: str, term: Term, scale: float) -> Iterator[Clause]:
+def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights, scale: float = 1) -> Iterator[Clause]:
     """Yield a clause of constant score for each way in which a term may match."""
     scale *= term.rarity
-    yield dialect.constant(dialect.term(field, term.text), scale * weights.WHOLE)
+    yield dialect.constant(dialect.term(field, term.text), scale * weights.whole)
     if term.prefix:
-        yield dialect.constant(dialect.prefix(field, term.text), scale * weights.PREFIX)
+        yield dialect.constant(dialect.prefix(field, term.text), scale * weights.prefix)
     if term.form:
-        yield dialect.constant(dialect.term(field, term.form), scale * weights.PREFIX)
+        yield dialect.constant(dialect.term(field, term.form), scale * weights.prefix)
     if term.typos:
-        yield dialect.constant(dialect.near(field, term.text, term.typos), scale * weights.TYPO)
+        yield dialect.constant(dialect.near(field, term.typed, term.typos), scale * weights.typo)
 
 
 def _phrase(dialect: Dialect[Clause], field: str, phrase: Sequence[str]) -> Clause:

@@ -1,12 +1,11 @@
 """What is known for a document in one search, and the passage and the score that follow from it."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from index import weights
 from index.query import Query
-from index.records import FURNITURE, PICTORIAL, TITLE, Document, Found, Match
+from index.records import FURNITURE, PICTORIAL, TITLE, Document, Found, Match, Passage
 from index.wording import Wording
 
 
@@ -14,6 +13,7 @@ from index.wording import Wording
 class Evidence:
     """Each source fills in its part. Similarities are in multiples of the embedder's floor."""
 
+    query: Query
     document: Document
     words: float = 0.0
     whole: float = 0.0
@@ -23,46 +23,90 @@ class Evidence:
     picture: Found | None = None
     said: float = 0.0
     """The score of the best speech over the page."""
-
-    @property
-    def meaning(self) -> float:
-        return (self.whole + max(self.parts.values(), default=self.whole)) / 2
+    file: float = 0.0
+    """That of the best pages of its file."""
 
     @property
     def promise(self) -> float:
         """The score before a passage is chosen."""
-        return self.words + self.beyond_words
+        return self.words + self._beyond_words
 
     @property
-    def beyond_words(self) -> float:
-        seen = weights.PICTURE * self.picture.score if self.picture else 0.0
-        return weights.MEANING * max(self.meaning, 0.0) + seen + weights.SAID * self.said
+    def nearest(self) -> float:
+        return max([self.whole, *self.parts.values()])
 
-    def match(self, query: Query, kind: str | None) -> Match | None:
+    def choose(self, kind: str | None) -> "Choice | None":
         """Return the passage that answers best, if any does."""
-        passages = self.document.passages
-        wording = Wording(query, passages)
+        query, passages = self.query, self.document.passages
+        wording = Wording(query, passages, matched=self.words > 0)
         worths = [wording.worths(at) for at in range(len(passages))]
-        titles = [worth for passage, worth in zip(passages, worths, strict=True) if passage.kind == TITLE]
-        context = [weights.TITLE_AS_CONTEXT * max(each) for each in zip([0.0] * len(query.terms), *titles, strict=True)]
-        on_page = sum(max(column) for column in zip(*worths, strict=True)) or 1.0
-        options = []
+        titles = (worth for passage, worth in zip(passages, worths, strict=True) if passage.kind == TITLE)
+        context = {number: weights.TITLE_AS_CONTEXT * worth for number, worth in _highest(titles).items()}
+        on_page, options = _highest(worths), []
         for at, (passage, worth) in enumerate(zip(passages, worths, strict=True)):
-            if kind not in (None, passage.kind):
-                continue
-            own = any(value for value, term in zip(worth, query.terms, strict=True) if term.essential)
+            own = any(query.terms[number].essential for number in worth)
             seen = self.picture is not None and self.picture.number == passage.number
-            meant = self.parts.get(passage.number, self.whole if passage.kind != FURNITURE else 0.0)
-            beside = passage.kind in PICTORIAL and (self.said > 0 if kind is None else self.words + self.said > 0)
-            if own or seen or beside or (meant > 0 and max(meant, self.whole) >= 1):
-                held = sum(worth if passage.kind == FURNITURE else map(max, worth, context)) / on_page
-                weight = (weights.TITLE_PASSAGE if passage.kind == TITLE else 1) * (
-                    1 + weights.SALIENCE * passage.salience
-                )
-                fit = (self.words * held * own + weights.MEANING * max(meant, 0.0) + 1e-3) * weight
-                options.append((seen, wording.quotes(at), fit, -at, held, weight))
+            if kind in (None, passage.kind) and (own or seen or self._implied(passage, kind)):
+                in_context = worth if passage.kind == FURNITURE else _highest([worth, context])
+                held = sum(in_context.values()) / (sum(on_page.values()) or 1)
+                weight = (query.weights.title_passage if passage.kind == TITLE else 1) * _salient(passage)
+                fit = self.words * held * own * weight + query.weights.meaning * self._meant(passage)
+                options.append((seen, wording.quotes(at), fit, weight, -at, held))
         if not options:
             return None
-        *_, at, held, weight = max(options)
-        score = self.words * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held) + self.beyond_words
-        return Match(self.document, passages[-at], round(score, 4), wording.highlights(-at))
+        *_, weight, at, held = max(options)
+        score = self.words * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held) + self._beyond_words
+        found = [number in on_page for number, term in enumerate(query.terms) if term.essential]
+        return Choice(self, wording, -at, round(score, 4), sum(found) / max(len(found), 1))
+
+    @property
+    def _beyond_words(self) -> float:
+        own = self.query.weights
+        parts = (self._meant(passage) for passage in self.document.passages if passage.number in self.parts)
+        meaning = weights.AS_A_WHOLE * self.whole + (1 - weights.AS_A_WHOLE) * max(parts, default=self.whole)
+        seen = weights.PICTURE * self.picture.score if self.picture else 0.0
+        return own.meaning * max(meaning, 0.0) + seen + weights.SAID * self.said + own.file * self.file
+
+    def _meant(self, passage: Passage) -> float:
+        if passage.number not in self.parts:
+            return self.whole if self.document.page is None else -weights.SALIENT_MEANING
+        return self.parts[passage.number] - weights.SALIENT_MEANING * (1 - passage.salience)
+
+    def _implied(self, passage: Passage, kind: str | None) -> bool:
+        """Tell whether a passage can answer without any of the query's words: by its meaning or by its context."""
+        if passage.kind in PICTORIAL and (self.said or (kind and self.words)):
+            return True
+        if self.document.page is None or kind is None:
+            return self.nearest >= 1 and (self.document.page is None or passage.number in self.parts)
+        return self.parts.get(passage.number, 0.0) >= 1
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A document's best passage. Only those that are returned have their highlights worked out."""
+
+    evidence: Evidence
+    wording: Wording
+    at: int
+    score: float
+    coverage: float
+    """The share of the query's essential terms that the document has in some way."""
+
+    @property
+    def passage(self) -> Passage:
+        return self.evidence.document.passages[self.at]
+
+    def match(self) -> Match:
+        return Match(self.evidence.document, self.passage, self.score, self.wording.highlights(self.at))
+
+
+def _highest(worths: Iterable[dict[int, float]]) -> dict[int, float]:
+    highest: dict[int, float] = {}
+    for each in worths:
+        for number, worth in each.items():
+            highest[number] = max(worth, highest.get(number, 0.0))
+    return highest
+
+
+def _salient(passage: Passage) -> float:
+    return 1 + weights.SALIENCE * passage.salience

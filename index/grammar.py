@@ -11,6 +11,27 @@ FUNCTION_WORDS = frozenset(
 )
 """English and German, folded. They add to a score, but make no hit while the query has other words."""
 
+FILLERS = frozenset(
+    """
+    above actually after again all almost already also always another any anything anyway around away back basically
+    because before being both came come comes coming course d didn doesn doing don done down each else even ever every
+    everything exactly few first get gets getting give gives go goes going gonna good got guess having he her here him
+    his isn just kind know last let like little ll look looking looks lot lots m made make makes many may maybe me mean
+    means might more most much must my need never next no not nothing now off oh ok okay once one only other our out
+    over own pretty probably put quite rather re really right s said same say saying says see seen she should show
+    since some something sort start still stuff such sure t take talk talking tell thing things think through time
+    today too try two uh um up us use using ve very want way well whatever whether while whole yeah yes yet
+    aber also auch da dann dass diese dieser doch eben einfach etwas gibt haben halt hat hier ich ja jetzt kann konnen
+    mal man nach nicht noch nur schon sehr sich sie uber uns wenn werden wir wird
+    ahora al aqui como con cuando del el ella en entonces esta este esto hay la las lo los mas muy para pero podemos por
+    porque que se si sobre su tambien tenemos todo un una vamos y ya
+    alors au aussi avec ca ce cette dans de donc du elle est et il je le les mais ne nous ou pas pour qui sont sur une
+    vous
+    """.split()  # noqa: SIM905
+)
+"""The small change of speech in English, German, Spanish and French. Slides seldom have it, so it would pass for rare
+and telling. It counts as function words in a sentence, but not among a few keywords, where "mean" is meant."""
+
 SHORTEST_FORM = 3
 """Fewer letters than this are seldom the word that was meant."""
 

@@ -1,5 +1,6 @@
 """The side of a query that is compared by meaning."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from index.vectors import VectorIndex
@@ -15,3 +16,5 @@ class Meaning:
     """Of length 1, or zero for gibberish."""
     floor: float
     """The least similarity at which a passage answers a query with none of its words. It is the embedder's."""
+    embed: Callable[[str], Floats] | None = None
+    """Makes another query's vector, so that a misspelt query can be compared as it was meant."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from index.analysis import compounds, fold, is_unspaced, words
-from index.grammar import FUNCTION_WORDS, other_forms
+from index.grammar import FILLERS, FUNCTION_WORDS, other_forms
+from index.weights import KEYWORDS, SENTENCE, Weights
 
 SHORTEST_PREFIX = 3
 """Shorter beginnings are shared by too many words."""
@@ -15,6 +16,8 @@ ONE_TYPO_FROM, TWO_TYPOS_FROM = 5, 9
 """Word lengths. Below them, a slip too often gives another real word."""
 MOST_TERMS, MOST_PHRASES = 48, 16
 """A term makes up to 15 clauses, and a server takes 1,024. Of a longer query, the most telling terms are kept."""
+SENTENCE_FROM = 9
+"""Words. Fewer are keywords or a short question. Two Chinese or Japanese characters count as a word."""
 
 _QUOTED = re.compile('["“”„«»「]([^"“”„«»「」]*)["“”«»」]')
 
@@ -42,6 +45,10 @@ class Term:
     """Another form of the word that the index has, such as its singular."""
     essential: bool
     """False for a function word in a query that has others."""
+    known: bool
+    """Some page has it, or its other form."""
+    typed: str
+    """What slips are measured from. It differs from `text` where that is a correction."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,19 +58,25 @@ class Query:
     terms: tuple[Term, ...]
     phrases: tuple[tuple[str, ...], ...]
     neighbours: tuple[tuple[Term, Term], ...]
+    weights: Weights = KEYWORDS
 
     @property
     def texts(self) -> list[str]:
         return [term.text for term in self.terms]
 
     @property
-    def mass(self) -> float:
-        """What a page's words are measured against, so that long and short queries score alike."""
-        return sum(term.rarity for term in self.terms) or 1.0
+    def norm(self) -> float:
+        """Divides a page's score for words. A longer query gives more evidence, but not in proportion."""
+        return math.sqrt(1 + sum(term.rarity for term in self.terms if term.essential))
 
 
-def parse(text: str, statistics: Callable[[Collection[str]], Statistics]) -> Query:
-    """Parse a query for the index that `statistics` describes, which is asked once at most."""
+def parse(
+    text: str, statistics: Callable[[Collection[str]], Statistics], typed: Mapping[str, str] | None = None
+) -> Query:
+    """Parse a query for the index that `statistics` describes, which is asked once at most.
+
+    `typed` has, for those of its words that are corrections, what they replaced.
+    """
     sequence = words(text)
     quotations = dict.fromkeys(phrase for quoted in _QUOTED.findall(text) if (phrase := tuple(words(quoted))))
     phrases = tuple(quotations)[:MOST_PHRASES]
@@ -74,7 +87,11 @@ def parse(text: str, statistics: Callable[[Collection[str]], Statistics]) -> Que
     texts = dict.fromkeys([*(word for word in sequence if word not in paired), *spans])
     if not texts:
         return Query((), (), ())
-    essential = texts.keys() - (() if FUNCTION_WORDS.issuperset(sequence) else FUNCTION_WORDS - literal)
+    is_sentence = len(sequence) - len(paired) / 2 >= SENTENCE_FROM
+    slight = FUNCTION_WORDS | FILLERS if is_sentence else FUNCTION_WORDS
+    essential = texts.keys() - (() if slight.issuperset(sequence) else slight - literal)
+    if is_sentence and not slight.issuperset(sequence):
+        essential -= {term for term, parts in spans.items() if slight.issuperset(parts)}  # we're, let's
     unquoted = (term for term in essential if literal.isdisjoint((term, *spans.get(term, ()))))
     loose = {term: other_forms(term) for term in unquoted if term.isalpha() and not is_unspaced(term)}
     counted = statistics({*texts, *(form for forms in loose.values() for form in forms)})
@@ -83,20 +100,26 @@ def parse(text: str, statistics: Callable[[Collection[str]], Statistics]) -> Que
     def weigh(term: str) -> Term:
         form = next((form for form in loose.get(term, ()) if counts[form]), None)
         count = max(counts[term], counts[form] if form else 0)  # a rare plural is no rarer a subject than its singular
+        original = (typed or {}).get(term, term)
+        doubted = term in loose and not (is_sentence and count)
         return Term(
             text=term,
             rarity=math.log(1 + (max(counted.size - count, 0) + 0.5) / (count + 0.5)),
             prefix=term in loose and len(term) >= SHORTEST_PREFIX,
-            typos=_typos(term, known=count > 0) if term in loose else 0,
+            typos=_typos(original, known=count > 0 and original == term) if doubted else 0,
             parts=spans.get(term, ()),
             form=form,
             essential=term in essential,
+            known=count > 0,
+            typed=original,
         )
 
-    telling = sorted(map(weigh, texts), key=lambda t: (not t.essential, not (counts[t.text] or t.form), -t.rarity))
+    telling = sorted(map(weigh, texts), key=lambda t: (not t.essential, not t.known, -t.rarity))
     terms = {term.text: term for term in telling[:MOST_TERMS]}
     neighbours = dict.fromkeys((terms[a], terms[b]) for a, b in pairwise(sequence) if a in terms and b in terms)
-    return Query(tuple(terms.values()), phrases, tuple(neighbours)[:MOST_TERMS])
+    pairs = tuple(pair for pair in neighbours if all(t.known for t in pair) and any(t.essential for t in pair))
+    scored = tuple(term for term in terms.values() if term.essential or not is_sentence)
+    return Query(scored, phrases, pairs[:MOST_TERMS], SENTENCE if is_sentence else KEYWORDS)
 
 
 def _typos(word: str, *, known: bool) -> int:

@@ -6,24 +6,35 @@ compared with the query's vector, so all have exact scores of both sorts, and th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from heapq import nlargest
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from index.evidence import Evidence
+from index.evidence import Choice, Evidence
 from index.fields import address
-from index.query import Query, parse
-from index.records import FURNITURE, PICTORIAL, SPEECH, Found, Key, Match, Scope, TextEngine
+from index.query import Query
+from index.records import FURNITURE, PICTORIAL, SPEECH, Document, Found, Key, Match, Scope, TextEngine
+from index.spelling import understood
+from index.weights import BEST_OF_FILE
 
 if TYPE_CHECKING:
     from index.meaning import Meaning
 
 Shown = Callable[[str, float, float], Iterable[tuple[str, int]]]
 """From a content's speech between two times to the pages, each with its content, that are on show then."""
+Group = Callable[[Document], Hashable]
+"""Gives one value for the documents that the caller shows as one hit."""
+_ALONE: Group = attrgetter("key")
 
 SPARE_CANDIDATES = 16
 """Documents that each source gives beyond those asked for, since the other sources reorder them."""
-WIDENINGS = (1, 16)
-"""A footer on every page fills the candidates and counts once. The search then looks this many times as far."""
+SPARE_GROUPS = 4
+"""Passages are chosen for so many more than were asked for, since a passage's weight reorders them a little."""
+COVERAGE, CONVINCING = 0.0, 0.0
+"""Some hit's similarity, in floors, and this multiple of its share of the query's words must add up to so much."""
+WIDENINGS = (1, 4, 32)
+"""A footer, or a slide of many years and showings, fills the candidates. The search then looks so much further."""
 MOST_SAID = 8
 """The best speech hits, whose pages gain."""
 
@@ -37,25 +48,33 @@ def rank(
     meaning: Meaning | None = None,
     pictures: Sequence[Found] = (),
     shown: Shown | None = None,
+    group: Group = _ALONE,
 ) -> list[Match]:
-    """Return the `top` best matches in scope, best first. `pictures` is what the picture index found for a photo."""
+    """Return the `top` best matches in scope, best first. `pictures` is what the picture index found for a photo.
+
+    With `group`, `top` counts groups, and all the matches of those groups are returned.
+    """
     if not scope.contents:
         return []
-    query = parse(text, engine.statistics)
+    query, meaning = understood(engine, text, scope, meaning)
     pictures = [found for found in pictures if found.content in scope.contents]
     for widening in WIDENINGS:
         limit = (top + SPARE_CANDIDATES) * widening
         candidates = _gather(engine, query, scope, limit, meaning, pictures)
         if shown and query.terms:
-            spoken = candidates
+            spoken = [each for each in candidates if each.document.page is None]
             if scope.kind in PICTORIAL:
                 spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, meaning, ())
-            speech = _matches([each for each in spoken if each.document.page is None], query, SPEECH, MOST_SAID, 0)
-            candidates += _credit(engine, query, scope, candidates, speech, shown)
-        matches = _matches(candidates, query, scope.kind, top, SPARE_CANDIDATES)
-        if len(matches) >= top or sum(each.words > 0 for each in candidates) < limit:
+            speech, _ = _best(spoken, SPEECH, MOST_SAID, _ALONE)
+            candidates += _credit_pages(engine, query, scope, candidates, speech, shown)
+        if query.weights.file:
+            _credit_files(candidates)
+        choices, groups = _best(candidates, scope.kind, top, group)
+        if groups == top or sum(each.words > 0 for each in candidates) < limit:
             break
-    return matches
+    if meaning and not pictures and not query.phrases and not any(map(_convinces, choices)):
+        return []
+    return [choice.match() for choice in choices]
 
 
 def _gather(
@@ -63,12 +82,11 @@ def _gather(
 ) -> list[Evidence]:
     if not query.terms:
         fetched = engine.fetch([found.key for found in pictures])
-        candidates = [Evidence(document) for document in {each.key: each for each in fetched.values()}.values()]
+        candidates = [Evidence(query, document) for document in {each.key: each for each in fetched.values()}.values()]
     else:
         near = meaning.index.search(meaning.vector, scope, limit) if meaning else []
-        also = [found.key for found in (*near, *pictures)]
-        mass = query.mass
-        candidates = [Evidence(found, score / mass) for score, found in engine.retrieve(query, scope, limit, also)]
+        retrieved, norm = engine.retrieve(query, scope, limit, [each.key for each in (*near, *pictures)]), query.norm
+        candidates = [Evidence(query, document, score / norm) for score, document in retrieved]
         if meaning and near:
             likenesses = meaning.index.likenesses(meaning.vector / meaning.floor, [c.document.key for c in candidates])
             for each in candidates:
@@ -80,39 +98,63 @@ def _gather(
     return candidates
 
 
-def _credit(
-    engine: TextEngine, query: Query, scope: Scope, candidates: list[Evidence], speech: list[Match], shown: Shown
+def _credit_pages(
+    engine: TextEngine, query: Query, scope: Scope, candidates: list[Evidence], speech: list[Choice], shown: Shown
 ) -> list[Evidence]:
     """Credit pages with what was said over them. Return those that only this makes candidates."""
     said: dict[Key, float] = {}
-    for match in speech:
-        if match.passage.start is not None and match.passage.end is not None:
-            for content, page in shown(match.document.content, match.passage.start, match.passage.end):
-                if content in scope.contents:
-                    said.setdefault((content, page, 0), match.score)
+    for choice in speech:
+        if (start := choice.passage.start) is not None and (end := choice.passage.end) is not None:
+            for content, page in shown(choice.evidence.document.content, start, end):
+                if content in scope.contents and (scope.kind is None or _convinces(choice)):
+                    said.setdefault((content, page, 0), choice.score)
     for each in candidates:
         each.said = said.pop((each.document.content, each.document.page, 0), 0.0)
-    if not said or (query.phrases and scope.kind is None):
+    if not said or scope.kind is None:  # the speech is then a hit itself
         return []
-    return [Evidence(document, said=said[key]) for key, document in engine.fetch(said).items()]
+    return [Evidence(query, document, said=said[key]) for key, document in engine.fetch(said).items()]
 
 
-def _matches(candidates: Iterable[Evidence], query: Query, kind: str | None, top: int, spare: int) -> list[Match]:
-    """Choose passages for the most promising. A file's furniture, much the same on all its pages, counts once."""
-    matches: list[Match] = []
+def _credit_files(candidates: Sequence[Evidence]) -> None:
+    """Credit documents with the best of their file. Where it has too few candidates, the weakest of all stands in."""
+    promises: dict[str, list[float]] = {}
+    for each in candidates:
+        promises.setdefault(each.document.content, []).append(each.promise)
+    padding = [min(map(min, promises.values()), default=0.0)] * BEST_OF_FILE
+    best = {content: sum(nlargest(BEST_OF_FILE, own + padding)) / BEST_OF_FILE for content, own in promises.items()}
+    for each in candidates:
+        each.file = best[each.document.content]
+
+
+def _best(candidates: Iterable[Evidence], kind: str | None, top: int, group: Group) -> tuple[list[Choice], int]:
+    """Return the choices of the best groups, and how many groups those are.
+
+    A file's furniture, which is much the same on all of its pages, counts once.
+    """
+    groups: dict[Hashable, list[Choice]] = {}
     furnished: set[str] = set()
-    for each in sorted(candidates, key=lambda each: (-each.promise, *_order(each.document.key))):
-        if (match := each.match(query, kind)) is None:
+    for each in sorted(candidates, key=lambda each: _order(each, each.promise)):
+        key = group(each.document)
+        if (len(groups) == top + SPARE_GROUPS and key not in groups) or (choice := each.choose(kind)) is None:
             continue
-        if match.passage.kind == FURNITURE:
-            if match.document.content in furnished:
+        if choice.passage.kind == FURNITURE:
+            if each.document.content in furnished:
                 continue
-            furnished.add(match.document.content)
-        matches.append(match)
-        if len(matches) == top + spare:
-            break
-    return sorted(matches, key=lambda match: (-match.score, *_order(match.document.key)))[:top]
+            furnished.add(each.document.content)
+        groups.setdefault(key, []).append(choice)
+    best = sorted(groups.values(), key=lambda members: min(map(_place, members)))[:top]
+    return sorted((choice for members in best for choice in members), key=_place), len(best)
 
 
-def _order(key: Key) -> tuple[str, int, int]:
-    return key[0], key[1] or 0, key[2]
+def _convinces(choice: Choice) -> bool:
+    """Tell whether a hit shows that the archive has the query's subject, and not just one of its words."""
+    return bool(choice.evidence.said) or max(choice.evidence.nearest, 0) + COVERAGE * choice.coverage >= CONVINCING
+
+
+def _order(evidence: Evidence, score: float) -> tuple[float, str, int, int]:
+    content, page, number = evidence.document.key
+    return -score, content, page or 0, number
+
+
+def _place(choice: Choice) -> tuple[float, str, int, int]:
+    return _order(choice.evidence, choice.score)

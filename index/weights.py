@@ -4,33 +4,57 @@ A term scores a share of its rarity for being there at all, as in BM25+, which f
 query. Those shares are far enough apart that no passage's own weight lifts a looser match over a closer one.
 """
 
-WHOLE = 1.0
-"""The word itself. BM25 on the page is added to this."""
-PREFIX = 0.45
-"""A word that begins with it, or is another form of it."""
-TYPO = 0.15
-"""A word that is a slip or two away."""
-IN_FURNITURE = 0.3
-"""Scales the three above for a footer, a logo or a page number."""
-IN_TITLE = 0.6
-"""Added for the word itself in the page's title."""
-IN_ITSELF = 1.5
-"""Added, in a search for one pictorial kind, for a word in such a region rather than beside it."""
-SIDE_BY_SIDE = 1.0
-"""Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
+from dataclasses import dataclass
 
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Those that depend on the sort of query. The first five are multiples of a term's rarity."""
+
+    whole: float
+    """The word itself. BM25 on the page is added to this."""
+    prefix: float
+    """A word that begins with it, or is another form of it."""
+    typo: float
+    """A word that is a slip or two away."""
+    in_title: float
+    """Added for the word itself in the page's title."""
+    side_by_side: float
+    """Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
+    title_passage: float
+    """A factor for a hit on a title."""
+    meaning: float
+    """What a similarity at the embedder's floor adds."""
+    file: float
+    """The share of the mean score of a file's best pages that each of its pages gains."""
+
+
+KEYWORDS = Weights(
+    whole=1.0, prefix=0.45, typo=0.15, in_title=0.6, side_by_side=1.0, title_passage=1.15, meaning=2.0, file=0.0
+)
+"""A few words name a subject. A page that has it as its title is about it, and hits from many files are welcome."""
+SENTENCE = Weights(
+    whole=3.0, prefix=2.0, typo=0.5, in_title=0.0, side_by_side=2.0, title_passage=1.0, meaning=5.0, file=1.0
+)
+"""A sentence says one thing of a subject. That is found in the body of a page, in a lecture that has more like it."""
+
+IN_FURNITURE = 0.3
+"""Scales the worth of a word in a footer, a logo or a page number."""
+IN_ITSELF = 1.5
+"""Scales what is added, in a search for one pictorial kind, for a word in such a region rather than beside it."""
 TITLE_AS_CONTEXT = 0.6
 """What a word of the page's title is worth to another region, when the page's best region is chosen."""
-TITLE_PASSAGE = 1.15
-"""A title beats another passage that matches equally well."""
 SALIENCE = 0.25
-"""How much more the most salient passage scores than the least."""
+"""How much more the words of the most salient passage score than those of the least."""
+SALIENT_MEANING = 0.3
+"""How much of a similarity, in floors, the least salient passage loses."""
 SCATTERED = 0.7
 """What is left of a page's score as its best passage holds less and less of what the page matched."""
-
-MEANING = 1.0
-"""What a similarity at the embedder's floor adds to the words' score, which is about 2 for a page with all of them."""
-PICTURE = 8.0
+AS_A_WHOLE = 0.3
+"""The share of a page's similarity that is that of all its text. The rest is that of its best passage."""
+BEST_OF_FILE = 4
+"""The pages by which a file is judged."""
+PICTURE = 40.0
 """Times the picture index's score, which is in 0..1. A photo that was matched is better evidence than any words."""
 SAID = 0.3
 """The share of a speech hit's score that goes to the page on show."""
