@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import repeat
 
 import cv2
@@ -19,7 +18,7 @@ from pipeline_lib.regions.layout import find_regions
 from pipeline_lib.regions.repeats import Repeats
 from pipeline_lib.regions.sheets import find_slides
 from pipeline_lib.summary.alignment.borrowing import Borrower
-from pipeline_lib.summary.alignment.inheriting import inherit, label_map
+from pipeline_lib.summary.alignment.inheriting import inherit, label_map, may_inherit
 from pipeline_lib.summary.alignment.records import Deck
 from pipeline_lib.summary.timing import with_times
 from pipeline_lib.text.words import WordReader
@@ -69,7 +68,7 @@ class PageReader:
         if known is None and page.start is not None and self._borrower:
             reading = self._borrow(self._borrower, page, pixels, sight)
         else:
-            sight = sight or look(self._engine, [pixels])[0]
+            sight = sight or self._look(pixels)
             lines = self._words.read(page, pixels, sight) if known is None else tuple(known)
             reading = self._lay_out(page, pixels, sight, lines)
         regions = with_times(page, reading.regions)
@@ -77,19 +76,27 @@ class PageReader:
         return replace(reading, regions=regions)
 
     def _borrow(self, borrower: Borrower, page: Page, pixels: Pixels, sight: Sight | None) -> Reading:
-        grey, left = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8), page
+        grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         if loan := borrower.by_looks(grey):
-            self.lenders |= {loan.leaf[0].key}
             changed = loan.changes(grey, page.moving)
-            if found := inherit(loan, changed, page.moving, partial(self._words.read_boxes, pixels, grey)):
-                return Reading(page, *found, label_map(found[1], pixels.shape))
+            if not (plain := may_inherit(loan, changed, page.moving)):
+                sight = sight or self._look(pixels)
             left = replace(page, layer=tuple(loan.lines.values()), unread=loan.unread(changed))
-        sight = sight or look(self._engine, [pixels])[0]
-        lines = self._words.read(left, pixels, sight)
-        if not loan and (loan := borrower.by_words(grey, lines)):
+            lines = self._words.read(left, pixels, sight)
+            regions = inherit(loan, lines[len(left.layer) :], page.moving) if plain else None
+        else:
+            sight = sight or self._look(pixels)
+            lines, regions = self._words.read(page, pixels, sight), None
+            if loan := borrower.by_words(grey, lines):
+                lines = loan.over(lines)
+        if loan:
             self.lenders |= {loan.leaf[0].key}
-            lines = loan.over(lines)
-        return self._lay_out(page, pixels, sight, lines)
+        if regions is None:
+            return self._lay_out(page, pixels, sight or self._look(pixels), lines)
+        return Reading(page, lines, regions, label_map(regions, pixels.shape))
+
+    def _look(self, pixels: Pixels) -> Sight:
+        return look(self._engine, [pixels])[0]
 
     def _lay_out(self, page: Page, pixels: Pixels, sight: Sight, lines: tuple[Line, ...]) -> Reading:
         if slides := find_slides(pixels) if page.start is None else []:

@@ -21,11 +21,13 @@ END_ROOM = 5  # pixels of the map; a thin first or last letter often falls outsi
 LEVEL_DEGREES, LEVEL_RISE = 1.0, 2.5  # a smaller tilt that rises fewer pixels is an artefact of the coarse map
 
 
-def find_strips(engine: Engine, pixels: Pixels, sight: Sight, area: Rect, ignored: Sequence[Rect] = ()) -> list[Strip]:
+def find_strips(
+    engine: Engine, pixels: Pixels, sight: Sight | None, area: Rect, ignored: Sequence[Rect] = ()
+) -> list[Strip]:
     """Return the lines in one area of a page, but for those under the ignored rectangles."""
     left, top, right, bottom = area
     scale = max(page_scale(pixels), SMALLEST_SCALE)
-    if scale > page_scale(pixels):
+    if sight is None or scale > page_scale(pixels):
         probability = _probability(engine, pixels[top:bottom, left:right], scale)
     else:
         stretch = np.divide(sight.lines.shape[::-1], pixels.shape[1::-1])

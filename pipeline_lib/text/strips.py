@@ -47,12 +47,6 @@ def fit(pixels: Pixels, centre: tuple[float, float], width: float, height: float
     return Strip((centre[0], middle), width, fitted, 0.0, core, ink)
 
 
-def around(pixels: Pixels, rect: Rect) -> Strip:
-    """Make a strip of a rectangle that is tight around a level line. Each end gets room for one more character."""
-    x0, y0, x1, y1 = rect
-    return fit(pixels, ((x0 + x1) / 2, (y0 + y1) / 2), x1 - x0 + ROOM * (y1 - y0), ROOM * (y1 - y0), 0.0)
-
-
 def _upright(centre: tuple[float, float], width: float, height: float, degrees: float) -> Rect:
     corners = cv2.boxPoints((centre, (width, height), degrees))
     (x0, y0), (x1, y1) = corners.min(axis=0), corners.max(axis=0)

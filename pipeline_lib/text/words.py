@@ -10,12 +10,12 @@ import numpy as np
 from pipeline_lib.models.runtime import Engine
 from pipeline_lib.models.views import Sight
 from pipeline_lib.raster import Pixels, pixel_box
-from pipeline_lib.records import Box, Line, Page
+from pipeline_lib.records import Line, Page
 from pipeline_lib.text.crops import Text
 from pipeline_lib.text.detection import find_strips
 from pipeline_lib.text.memory import Memory
 from pipeline_lib.text.recognition import recognise_all
-from pipeline_lib.text.strips import Rect, Strip, around
+from pipeline_lib.text.strips import Rect, Strip
 
 MIN_CONFIDENCE = 0.65  # below this a reading is texture taken for text
 MIN_SHORT_CONFIDENCE, SHORT = 0.85, 2  # one or two characters are what a pattern is most often taken for
@@ -40,8 +40,11 @@ class WordReader:
         self._lines: Memory[Text] = Memory()
         self._areas: Memory[tuple[Line, ...]] = Memory()
 
-    def read(self, page: Page, pixels: Pixels, sight: Sight) -> tuple[Line, ...]:
-        """Return the page's layer, followed by the lines that OCR finds in its unread areas."""
+    def read(self, page: Page, pixels: Pixels, sight: Sight | None) -> tuple[Line, ...]:
+        """Return the page's layer, followed by the lines that OCR finds in its unread areas.
+
+        Without a sight of the whole page, lines are detected in those areas alone.
+        """
         if not page.unread:
             return page.layer
         grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
@@ -60,13 +63,6 @@ class WordReader:
             strips = find_strips(self._engine, pixels, sight, area, known)
             waiting.append(_Find(area, sorted(strips, key=lambda strip: strip.centre[::-1]), whole=not known))
         return (*lines, *self._read_finds(pixels, grey, waiting))
-
-    def read_boxes(self, pixels: Pixels, grey: Pixels, boxes: Sequence[Box]) -> list[Line | None]:
-        """Read the level line in each of some tight boxes, which takes no detector. None where there is none."""
-        rects = [pixel_box(box, grey.shape) for box in boxes]
-        strips = [around(pixels, rect) if _trim(grey, rect) else None for rect in rects]
-        texts = self._read_strips(pixels, grey, [strip for strip in strips if strip])
-        return [_line(strip, texts[strip], grey.shape) if strip else None for strip in strips]
 
     def _read_finds(self, pixels: Pixels, grey: Pixels, finds: Sequence[_Find]) -> list[Line]:
         texts = self._read_strips(pixels, grey, [strip for find in finds for strip in find.strips])

@@ -22,7 +22,10 @@ ASPECTS = (16 / 9, 4 / 3, 16 / 10)  # those of nearly all slides
 GUESSES = 4  # frames in a row that are tried as full-screen slides in vain
 SHORTLIST, OUTLINED = 4, 0.2  # so many pages are looked at, of those whose outline fits this well
 ALIKE, CERTAIN = 0.55, 0.9  # the likeness at which a page's lines are checked, and at which no other is looked at
-NAMED = 0.5  # the likeness of words at which a page is searched for
+NAMED, NAMED_RUNS = (
+    0.5,
+    20,
+)  # a page is searched for at this likeness, or if this share and so many of its runs are read
 WORTHWHILE, WELL_PLACED = 0.2, 0.7  # shares of a page's characters: the least worth a loan, and a sign of a true pose
 LONGEST_PAUSE = 16  # searches that are passed over after many have failed
 
@@ -41,13 +44,11 @@ class Borrower:
     def by_looks(self, frame: Pixels) -> Loan | None:
         """Find a frame's page before anything is read."""
         small = reduced(frame, FRAME_SIDE)
-        if self._pose is not None:
-            place = self._most_alike(small, self._pose)
-            return None if place is None else self._lend(place, frame, self._pose)
-        if self._guesses <= 0:
-            return None
+        place = None if self._pose is None else self._most_alike(small, self._pose)
+        if place is not None and self._pose is not None and (loan := self._lend(place, frame, self._pose)):
+            return loan
         self._guesses -= 1
-        for aspect in ASPECTS:
+        for aspect in ASPECTS if self._guesses >= 0 else ():
             if (place := self._most_alike(small, centred(aspect, frame.shape))) is not None:
                 pose = centred(self._album.aspect(self._leaves[place]), frame.shape)
                 if loan := self._lend(place, frame, pose):
@@ -57,7 +58,7 @@ class Borrower:
     def by_words(self, frame: Pixels, lines: Sequence[Line]) -> Loan | None:
         """Find the page of a frame that `by_looks` did not, from what has been read on it."""
         overlap = self._words.overlap(grams_of(lines))
-        if (scores := np.maximum(overlap.likeness, overlap.covered * (overlap.runs > 20))).max() < NAMED:
+        if (scores := np.maximum(overlap.likeness, overlap.covered * (overlap.runs > NAMED_RUNS))).max() < NAMED:
             return None
         self._waiting -= 1
         if self._waiting >= 0:
@@ -100,4 +101,6 @@ class Borrower:
         if loan is None or loan.share < WORTHWHILE:
             return None
         self._last, self._pose = int(place), loan.pose
+        if not loan.pose[2, :2].any():  # a screen capture, whose next deck may have another shape
+            self._guesses = GUESSES
         return loan

@@ -22,7 +22,8 @@ HINT = 0.2  # the likeness of words at which a page comes into question
 SURE, SURE_RUNS = 0.55, 40  # that at which words alone will do, if they are about two lines' worth
 PART = 0.8  # so do words of which a page has this share, as in a build that was left unfinished
 RIVAL = 0.1  # pages this close to the best in words are told apart by their looks
-SCANT_RUNS = 40  # a segment or a page with fewer may be any page that has few words
+SCANT_RUNS = 40  # a page with fewer may be on show whatever words a segment has
+WORDY_RUNS = 120  # a segment with fewer may show any page, of which OCR could read little
 LOOKS_ALONE, LOOKS_HELPED = 0.65, 0.3  # the likeness of pictures that will do, with no words and with all of them
 WORDY_LOOKS = 0.85  # the first of those for a page of text, which looks much like any other in its layout
 TIE = 0.004  # scores this close are told apart by the pages' order
@@ -79,12 +80,13 @@ def _options(overlap: Overlap, index: GramIndex, spotter: Spotter, segment: Leaf
         looks = spotter.looks(segment, rivals, rivals[:1])
         return {place: float(words[place] + looks[place]) / 2 for place in rivals}
     likely = [place for place in ranked if words[place] >= HINT / 2]
-    following = [place for place in (last + 1, last + 2) if place < len(words) and index.sizes[place] < SCANT_RUNS]
-    others = np.arange(len(words))
-    if len(pages_of(segment[0])[segment[1]]) >= SCANT_RUNS:
+    sought, others = [place for place in likely[:2] if words[place] >= HINT], np.arange(len(words))
+    if len(pages_of(segment[0])[segment[1]]) >= WORDY_RUNS:
         others = others[index.sizes < SCANT_RUNS]
+    else:
+        sought += others[last + 1 : last + 3].tolist()
     nearest = others[np.argsort(abs(others - last), kind="stable")][:MOST_PICTURES].tolist()
-    looks = spotter.looks(segment, list(dict.fromkeys([*likely, *nearest])), [*likely[:2], *following])
+    looks = spotter.looks(segment, list(dict.fromkeys([*likely, *nearest])), sought)
     needed = np.where(index.sizes < SCANT_RUNS, LOOKS_ALONE, WORDY_LOOKS) * (1 - words) + LOOKS_HELPED * words
     return {place: float(words[place] + look) / 2 for place, look in looks.items() if look >= needed[place]}
 
