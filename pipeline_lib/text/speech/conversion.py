@@ -33,7 +33,7 @@ class _Weights:
     def affine(self, target: Any, *names: str) -> None:
         """Fill a linear or convolutional layer from one or more, stacked. Whisper's keys have no bias."""
         weights = [self.read(f"{name}.weight") for name in names]
-        target.weight = np.concatenate(weights)
+        target.weight = np.concatenate(weights, dtype=np.float16)  # half the memory until they become integers
         target.bias = np.concatenate(
             [
                 np.zeros(len(weight), np.float32) if name.endswith("k_proj") else self.read(f"{name}.bias")
