@@ -23,6 +23,13 @@ SMALLEST = 1.7
 """In pixels. A keypoint that would be smaller in the other picture is not expected there."""
 FAINT = 0.45
 """Nor is one that has less than this share of the strength that is usual among the matches."""
+FEWEST_MATCHES = 10
+LEAST_SHARE, LEAST_PRODUCT = 0.33, 0.36
+"""Of each of a sighting's two shares, and of their product. Glare or a lecturer may hide half of a slide."""
+LEAST_CLOSENESS = (0.12, 0.36)
+"""For a photo of a whole page and of a tiny part. Within a line of text, letters often fall together by chance."""
+MOST_SKEW = 0.45
+"""Of the map from page to photo: that of a view from 68 degrees to the side. A mirror image has more than 1."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +52,22 @@ class Sighting:
 
     @property
     def convincing(self) -> bool:
-        return self.matches >= 8 and self.page_share * self.photo_share >= 0.4
+        side = np.sqrt(np.prod(self.window[2:] - self.window[:2]))
+        return bool(
+            self.matches >= FEWEST_MATCHES
+            and min(self.page_share, self.photo_share) >= LEAST_SHARE
+            and self.page_share * self.photo_share >= LEAST_PRODUCT
+            and self.closeness >= np.interp(side, (0, 1), LEAST_CLOSENESS[::-1])
+        )
 
 
-def sight(page: PageCodes, photo: Photo, view: View, pairs: Pairs) -> Sighting | None:
-    """Lay the page over the photo as the pairs suggest, pair all keypoints by their places, and see what is left."""
+def sight(page: PageCodes, body: Floats, photo: Photo, view: View, pairs: Pairs) -> Sighting | None:
+    """Lay the page over the photo as the pairs suggest, pair all keypoints by their places, and see what is left.
+
+    ``body`` has the boxes of what the page says. Its background and its furniture do not count as its ink.
+    """
     homography = grow(pairs)
-    if homography is None:
+    if homography is None or _is_skewed(homography, complex(pairs.on_page[pairs.agreeing].mean())):
         return None
     on_page, in_photo = as_plane(page.places() * page.extent), as_plane(photo.keypoints.places)
     sizes, vectors = measure_of(page.points, "size"), joined(photo.codebook.decode(codes_of(page.points)))
@@ -66,13 +82,20 @@ def sight(page: PageCodes, photo: Photo, view: View, pairs: Pairs) -> Sighting |
     in_view = _expected(there, sizes * zooms, measure_of(page.points, "strength"), own, photo.keypoints.extent)
     in_frame = _expected(here, photo.keypoints.sizes * shrinks, photo.keypoints.strengths, other, page.extent)
     explained = cv2.dilate(_cells(on_page[own], page.extent).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    shares = (explained[_cells(each, page.extent)].mean() for each in (on_page[in_view], here[in_frame]))
+    said = in_view & inside(page.places(), body).any(axis=1)
+    inks = on_page[said if said.sum() >= FEWEST_AGREEING else in_view], here[in_frame]
+    page_share, photo_share = (float(explained[_cells(ink, page.extent)].mean()) for ink in inks)
     width, height = photo.keypoints.extent
     corners = (
         _xy(project(inverse, np.array([0, width, 1j * height, width + 1j * height], np.complex64))[0]) / page.extent
     )
     window = np.r_[corners.min(axis=0), corners.max(axis=0)].clip(0, 1)
-    return Sighting(len(own), float(next(shares)), float(next(shares)), float(cosines.sum() / in_view.sum()), window)
+    return Sighting(len(own), page_share, photo_share, float(cosines.sum() / in_view.sum()), window)
+
+
+def _is_skewed(homography: Homography, place: complex) -> bool:
+    origin, right, down = project(homography, np.array([place, place + CELL, place + CELL * 1j]))[0]
+    return not abs((right - origin) + 1j * (down - origin)) < MOST_SKEW * abs((right - origin) - 1j * (down - origin))
 
 
 def _counterparts(

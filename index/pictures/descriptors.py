@@ -68,6 +68,12 @@ def telling_edges(keypoints: Keypoints, most: int, axes: Axes = UPRIGHT) -> tupl
     return keypoints.take(chosen), descriptors[chosen]
 
 
+def turned(descriptors: Floats, quarters: int) -> Floats:
+    """Return the descriptors that the same keypoints have when the axes are turned clockwise by some quarter turns."""
+    grids = np.rot90(descriptors.reshape(-1, DIRECTIONS, CELLS, CELLS), quarters, axes=(2, 3))
+    return np.roll(grids, -quarters * DIRECTIONS // 4, axis=1).reshape(-1, LENGTH)
+
+
 def _patches(keypoints: Keypoints, axes: Axes) -> Floats:
     along = np.linspace(-REACH, REACH, SAMPLES)
     grid = (along * axes[0] + along[:, None] * axes[1]).ravel().astype(np.complex64)

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from index.pictures.arrays import Floats, Grey
 from index.pictures.codebook import Codebook, joined
-from index.pictures.descriptors import UPRIGHT, Axes, describe_edges, telling_edges
+from index.pictures.descriptors import Axes, describe_edges, telling_edges, turned
 from index.pictures.histograms import FAINTEST_ASKED, pool
 from index.pictures.keypoints import Keypoints, find_keypoints, resized
 
@@ -22,6 +22,10 @@ CANDIDATES, MOST_POINTS = 1700, 1100
 PENALTY, ATOMS_IN_USE = 0.5, 3
 """More atoms than a page has, so that a word is still met when the camera has moved a descriptor."""
 LEAST_TILT = np.radians(3)
+JUDGES = 400
+"""The keypoints that decide which way is up."""
+UPRIGHT_BONUS, DOUBT = 0.008, 0.018
+"""Added to the fit of a photo as it is held, and how much worse than the best a turn may fit and still be tried."""
 SQUEEZE = 1.2
 """The root of the foreshortening of a page that is seen from 45 degrees to the side."""
 SIZE_WEIGHT = 8.0
@@ -45,19 +49,15 @@ class Photo:
 
     keypoints: Keypoints
     codebook: Codebook
-    tilt: float
-    """Of its edges against its frame, clockwise in radians, and at most an eighth of a turn."""
     nearby: KDTree
     """Finds keypoints by `located`."""
     likeliest: View
+    other_axes: tuple[Axes, ...]
+    """What to try when the likeliest view finds nothing."""
 
     @cached_property
     def others(self) -> list[View]:
-        """The views to try when the likeliest finds nothing: untilted, on a side, upside down, and foreshortened."""
-        right, down = self.likeliest.axes
-        turns = [(right * turn, down * turn) for turn in (1j, -1j, -1)]
-        axes = [*([UPRIGHT] if self.tilt else []), *turns, (right / SQUEEZE, down * SQUEEZE)]
-        return [View(describe_edges(self.keypoints, each), each, self.codebook) for each in axes]
+        return [View(describe_edges(self.keypoints, axes), axes, self.codebook) for axes in self.other_axes]
 
     def views(self) -> Iterator[View]:
         yield self.likeliest
@@ -65,12 +65,29 @@ class Photo:
 
 
 def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
+    """Describe a picture of any size, in which a page may be tilted, on its side or upside down."""
     picture = resized(grey, min((MOST_PIXELS / grey.size) ** 0.5, MOST_ZOOM))
-    tilt = _tilt(picture)
-    axes = complex(np.exp(1j * tilt)), complex(np.exp(1j * tilt)) * 1j
-    keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, axes)
-    nearby = KDTree(located(keypoints.places, keypoints.sizes))
-    return Photo(keypoints, codebook, tilt, nearby, View(descriptors, axes, codebook))
+    tilt = complex(np.exp(1j * _tilt(picture)))
+    keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, _axes(tilt))
+    turn, *doubtful = _likely_turns(descriptors[:JUDGES], codebook)
+    right = tilt * 1j**turn
+    others = [_axes(tilt * 1j**each) for each in doubtful]
+    others += [_axes(1j**turn)] * (tilt != 1) + [(right / SQUEEZE, right * 1j * SQUEEZE)]
+    likeliest = View(turned(descriptors, turn), _axes(right), codebook)
+    return Photo(keypoints, codebook, KDTree(located(keypoints.places, keypoints.sizes)), likeliest, tuple(others))
+
+
+def _axes(right: complex) -> Axes:
+    return right, right * 1j
+
+
+def _likely_turns(descriptors: Floats, codebook: Codebook) -> list[int]:
+    """The atoms were learned from upright pages, so they fit best at the quarter turn that sets a page upright."""
+    turns = (codebook.parts(turned(descriptors, quarters)).transpose(1, 0, 2) for quarters in range(4))
+    fits = np.array([(parts @ codebook.atoms.transpose(0, 2, 1)).max(axis=2).mean(axis=0).sum() for parts in turns])
+    fits /= max(len(descriptors), 1)
+    fits[0] += UPRIGHT_BONUS
+    return [turn for turn in np.argsort(-fits).tolist() if turn == 0 or fits[turn] > fits.max() - DOUBT]
 
 
 def located(places: Floats, sizes: Floats) -> Floats:
@@ -78,7 +95,7 @@ def located(places: Floats, sizes: Floats) -> Floats:
 
 
 def _tilt(picture: Grey) -> float:
-    """Average the edges' directions, in which a quarter turn makes no difference. Pages are mostly level and plumb."""
+    """Return the mean direction of the edges up to quarter turns, clockwise in radians. Most of a page's are level."""
     smooth = cv2.GaussianBlur(resized(picture, 0.5).astype(np.float32), (0, 0), 1)
     edges = (cv2.Scharr(smooth, -1, 1, 0) + 1j * cv2.Scharr(smooth, -1, 0, 1)).ravel()
     edges = edges[np.abs(edges) > 2 * np.abs(edges).mean()]

@@ -1,6 +1,8 @@
 """Answers a photo with the pages that it shows, and a region with those that look like it."""
 
 from collections import Counter
+from dataclasses import dataclass
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +16,29 @@ from index.pictures.histograms import FAINTEST_ASKED, look, pool
 from index.pictures.pages import Points, codes_of
 from index.pictures.photos import Photo, View
 from index.pictures.segments import Entry
-from index.records import Found, Scope
+from index.records import FURNITURE, Found, Scope
 
 PAIRED, CHECKED = 24, 8
 """Of the pages with the nearest histograms, how many have their keypoints paired, and how many get the whole check."""
+OUTCLASSED = 0.3
+"""A page with less than this share of the best cosine, or of the most pairs that agree, is not looked at further."""
+THRIFT = 4
+"""A view other than the likeliest gets this many times less of each."""
+COSINE_POWER = 0.2
+"""Of a page's cosine, beside the best, in its score. It decides between pages that the check finds nearly alike."""
+RUNNER_UP = 0.7
+"""Of the best score. A page with less is another slide of the same kind, not another copy."""
 LEAST_LIKENESS = 0.01
+"""The cosine that unrelated regions reach by chance."""
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """A page after the geometric check."""
+
+    entry: Entry
+    sighting: Sighting
+    score: float
 
 
 class PictureIndex:
@@ -41,23 +61,30 @@ class PictureIndex:
     def search(self, photo: Photo, scope: Scope, top: int) -> list[Found]:
         """Return the pages that a photo shows, the best first, each with the region that fills most of the photo."""
         for number, view in enumerate(photo.views()):
-            seen = [each for each in self.sightings(photo, view, scope, 3 if number else 1) if each[1].convincing]
-            if seen:
-                found = (_region_in_view(entry, sighting, scope.kind) for entry, sighting in seen)
-                return sorted(filter(None, found), key=lambda each: -each.score)[:top]
+            checked = self.check(photo, view, scope, THRIFT if number else 1)
+            seen = (_region_in_view(each, scope.kind) for each in checked if each.sighting.convincing)
+            if found := sorted(filter(None, seen), key=lambda each: -each.score):
+                return [each for each in found if each.score >= RUNNER_UP * found[0].score][:top]
         return []
 
-    def sightings(self, photo: Photo, view: View, scope: Scope, thrift: int = 1) -> list[tuple[Entry, Sighting]]:
+    def check(self, photo: Photo, view: View, scope: Scope, thrift: int = 1) -> list[Checked]:
         """Check the pages whose histograms are nearest to a view's, with the usual effort divided by ``thrift``."""
         query = self.histograms.weigh(view.histogram, POSTINGS // thrift)
+        nearest = self.histograms.nearest(query, scope, PAIRED // thrift)
+        if (first := next(nearest, None)) is None:
+            return []
         rarities = query.rarities[view.histogram.words.searchsorted(view.words.words)]
-        paired = [
-            (near.cosine * len(pairs.agreeing) ** 0.5, near.entry, pairs)
-            for near in self.histograms.nearest(query, scope, PAIRED // thrift)
-            if (pairs := pair_up(near.entry.codes, photo, view, rarities))
-        ]
-        best = sorted(paired, key=lambda each: -each[0])[: CHECKED // thrift]
-        return [(entry, seen) for _, entry, pairs in best if (seen := sight(entry.codes, photo, view, pairs))]
+        rivals = chain([first], takewhile(lambda near: near.cosine >= OUTCLASSED * first.cosine, nearest))
+        paired = [(near, pairs) for near in rivals if (pairs := pair_up(near.entry.codes, photo, view, rarities))]
+        paired.sort(key=lambda each: -each[0].cosine * len(each[1].agreeing))
+        checked = []
+        for near, pairs in paired[: CHECKED // thrift]:
+            body = near.entry.regions["box"][~of_kind(near.entry.regions["kind"], FURNITURE)].astype(np.float32)
+            if len(pairs.agreeing) >= OUTCLASSED * len(paired[0][1].agreeing) and (
+                seen := sight(near.entry.codes, body, photo, view, pairs)
+            ):
+                checked.append(Checked(near.entry, seen, seen.score * (near.cosine / first.cosine) ** COSINE_POWER))
+        return checked
 
     def like(self, content: str, page: int, number: int, scope: Scope, top: int) -> list[Found]:
         """Return the regions of other pages whose histograms are nearest to this region's, with their cosines."""
@@ -86,12 +113,13 @@ class PictureIndex:
         return entry.codes.points[entry.codes.within(box)]
 
 
-def _region_in_view(entry: Entry, sighting: Sighting, kind: str | None) -> Found | None:
+def _region_in_view(checked: Checked, kind: str | None) -> Found | None:
     """Choose the region that overlaps the photo best. Of a whole page, that is a large and salient one."""
-    boxes, window = entry.regions["box"].astype(np.float32), sighting.window
+    entry, window = checked.entry, checked.sighting.window
+    boxes = entry.regions["box"].astype(np.float32)
     shared = (np.minimum(boxes[:, 2:], window[2:]) - np.maximum(boxes[:, :2], window[:2])).clip(0).prod(axis=1)
     either = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + (window[2:] - window[:2]).prod() - shared
     fits = shared / np.maximum(either, 1e-9) * (0.2 + entry.regions["salience"]) * of_kind(entry.regions["kind"], kind)
     if kind is not None and not fits.any():
         return None
-    return Found(entry.content, entry.page, int(entry.regions["number"][fits.argmax()]), sighting.score)
+    return Found(entry.content, entry.page, int(entry.regions["number"][fits.argmax()]), checked.score)
