@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from courselens.finding.grouping import Grouping
 from courselens.finding.likeness import key_of, like, nearest
-from courselens.finding.questions import RERANKED, Filters, Question
+from courselens.finding.questions import MOST_HITS, RERANKED, Filters, Question
 from courselens.finding.records import Features, Hit, Results
 from courselens.finding.retrieval import Retrieval
 from courselens.finding.sight import Sight
@@ -20,8 +20,13 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-DEPTHS = (24, 120, 600, 3000, 15_000)
-"""Matches asked for in turn. They are the same for every page of hits, so pages neither overlap nor leave a gap."""
+DEPTHS = (13, RERANKED + 4, 320, MOST_HITS + 100)
+"""Groups asked for in turn. They are the same for every page of hits, so pages neither overlap nor leave a gap."""
+PASSAGES_EACH = 4
+"""Asked for each group from an index that knows nothing of groups."""
+
+_Search = Callable[[int], tuple[Sequence[Match], bool]]
+"""From a depth to matches, and whether a deeper search could find more."""
 
 
 def answer(sight: Sight, question: Question) -> Results:
@@ -31,12 +36,13 @@ def answer(sight: Sight, question: Question) -> Results:
     grouping = Grouping(sight.ties, selection, speech_apart=apart)
     scope = Scope(selection.contents, filters.kind)
     retrieval = Retrieval(sight, question, scope)
-    matches: Callable[[int], Sequence[Match]] = retrieval.matches
+    search: _Search = partial(retrieval.matches, grouping.key)
     if question.like:
         grouping.bar(example := sight.match(question.like))
-        matches = partial(like, sight, example, scope)
+        search = partial(_ungrouped, partial(like, sight, example, scope))
     if selection.contents:
-        _gather(grouping, matches, max(end + 1, RERANKED if question.rerank else 0))
+        depths = DEPTHS[1:] if question.rerank else DEPTHS
+        _gather(grouping, search, max(end + 1, RERANKED if question.rerank else 0), depths)
     if question.rerank:
         hits = _hits(grouping, 0, max(end, RERANKED))
         hits = [*question.rerank(hits[:RERANKED]), *hits[RERANKED:]][question.offset : end]
@@ -53,7 +59,7 @@ def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) 
     selection = sight.select(filters)
     grouping, scope = Grouping(sight.ties, selection), Scope(selection.contents, filters.kind)
     if selection.contents:
-        _gather(grouping, partial(nearest, sight, vector, scope), top)
+        _gather(grouping, partial(_ungrouped, partial(nearest, sight, vector, scope)), top, DEPTHS)
     return _hits(grouping, 0, top)
 
 
@@ -76,11 +82,17 @@ def features(sight: Sight, hits: Sequence[str]) -> dict[str, Features]:
     return found
 
 
-def _gather(grouping: Grouping, matches: Callable[[int], Sequence[Match]], wanted: int) -> None:
-    for depth in DEPTHS:
-        grouping.add(found := matches(depth))
-        if len(grouping.groups) >= wanted or len(found) < depth:
+def _gather(grouping: Grouping, search: _Search, wanted: int, depths: Sequence[int]) -> None:
+    for depth in depths:
+        matches, more = search(depth)
+        grouping.add(matches)
+        if len(grouping.groups) >= wanted or not more:
             return
+
+
+def _ungrouped(search: Callable[[int], Sequence[Match]], depth: int) -> tuple[Sequence[Match], bool]:
+    matches = search(PASSAGES_EACH * depth)
+    return matches, len(matches) >= PASSAGES_EACH * depth
 
 
 def _hits(grouping: Grouping, start: int, end: int) -> list[Hit]:

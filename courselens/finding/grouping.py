@@ -40,6 +40,11 @@ class Grouping:
         """Leave out all that would be grouped with a match."""
         self._barred.update(self._keys(self._member(match, self._ties.visible)))
 
+    def key(self, document: Document) -> Hashable:
+        """Name the group that a document will most likely join. A stretch of speech may run over two slides."""
+        middle = Match(document, document.passages[len(document.passages) // 2], 0.0)
+        return self._keys(self._member(middle, self._selection))[0]
+
     def add(self, matches: Iterable[Match]) -> None:
         """Add the matches of a deeper search. Earlier groups stay as they are, so that pages of hits never overlap."""
         settled = len(self.groups)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from courselens.errors import LibraryError
 from courselens.finding.questions import Question
 from courselens.finding.sight import Sight
-from index.records import Found, Match, Scope
+from index.records import Document, Found, Match, Scope
 from pipeline_lib.errors import ModelUnavailable
 
 if TYPE_CHECKING:
@@ -36,12 +36,22 @@ class Retrieval:
 
             self._photo = grey_picture(question.image)
 
-    def matches(self, depth: int) -> list[Match]:
-        """Return the best match of each of the best documents."""
+    def matches(self, group: Callable[[Document], Hashable], depth: int) -> tuple[list[Match], bool]:
+        """Return a match for each document of the best groups, and whether there may be more groups."""
         from index.ranking import rank  # slow to import, and a look-up does not rank
 
         engine, pictures = self._edition.opened().text, self._pictured
-        return rank(engine, self._text, self._scope, depth, meaning=self._meaning, pictures=pictures, shown=self._shown)
+        found = rank(
+            engine,
+            self._text,
+            self._scope,
+            depth,
+            meaning=self._meaning,
+            pictures=pictures,
+            shown=self._shown,
+            group=group,
+        )
+        return found, len({group(match.document) for match in found}) >= depth
 
     @cached_property
     def _meaning(self) -> Meaning | None:
@@ -55,7 +65,7 @@ class Retrieval:
             log.warning("%s", error)
             self.notices.append(WORDS_ONLY)
             return None
-        return Meaning(index, embedder.query(self._text), embedder.floor)
+        return Meaning(index, embedder.query(self._text), embedder.floor, embedder.query)
 
     @cached_property
     def _pictured(self) -> Sequence[Found]:
