@@ -10,11 +10,12 @@ import numpy as np
 
 from index.pictures.arrays import Flags, Floats, Integers, inside
 from index.pictures.codebook import joined
-from index.pictures.geometry import FEWEST_AGREEING, Homography, Pairs, Plane, as_plane, fit, grow, project
+from index.pictures.geometry import FEWEST_AGREEING, JITTER, Homography, Pairs, Plane, as_plane, fit, grow, project
 from index.pictures.pages import PageCodes, codes_of, measure_of
 from index.pictures.photos import Photo, View, located
 
-NEIGHBOURS = 2
+NEIGHBOURS, FURTHEST = 2, 20
+"""Of the photo's keypoints, so many are compared with each of the page's, within so many pixels."""
 LEAST_COSINE = 0.6
 """Between the descriptors of two keypoints at one place, if they show the same."""
 CELL = 14
@@ -76,7 +77,7 @@ def sight(page: PageCodes, body: Floats, photo: Photo, view: View, pairs: Pairs)
         if len(own) < FEWEST_AGREEING:
             return None
         homography = fit(on_page[own], in_photo[other])
-    inverse = np.linalg.pinv(homography)
+    inverse = np.linalg.pinv(homography).astype(np.float64)
     there, zooms = project(homography, on_page)
     here, shrinks = project(inverse, in_photo)
     in_view = _expected(there, sizes * zooms, measure_of(page.points, "strength"), own, photo.keypoints.extent)
@@ -103,9 +104,11 @@ def _counterparts(
 ) -> tuple[Integers, Integers, Floats]:
     """Return the page's keypoints that the photo has at the same place, their counterparts, and their cosines."""
     there, zooms = project(homography, on_page)
-    distances, nearest = photo.nearby.query(located(_xy(there), sizes * zooms), NEIGHBOURS, distance_upper_bound=20)
+    distances, nearest = photo.nearby.query(
+        located(_xy(there), sizes * zooms), NEIGHBOURS, distance_upper_bound=FURTHEST
+    )
     cosines = np.einsum("nl,nkl->nk", vectors, view.vectors.take(nearest, axis=0, mode="clip"))
-    cosines[distances > (4 + (2 + sizes) * zooms)[:, None]] = 0
+    cosines[distances > (JITTER + (JITTER / 2 + sizes) * zooms)[:, None]] = 0
     own = np.flatnonzero(cosines.max(axis=1) >= LEAST_COSINE)
     best = cosines[own].argmax(axis=1)
     return own, nearest[own, best], np.minimum(cosines[own, best], 1)

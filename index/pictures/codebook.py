@@ -1,7 +1,7 @@
 """The product codebook: a descriptor is whitened and split into parts, and each part is coded by atoms of its own.
 
-The parts are the left and the right half of a patch. A visual word is one atom of each, so four thousand atoms give four
-million words at the cost of two small searches.
+The parts are the left and the right half of a patch. A visual word is one atom of each, so four thousand atoms give
+four million words at the cost of two small searches.
 """
 
 from __future__ import annotations
@@ -115,7 +115,8 @@ class Codebook:
 
     def used(self, atoms: Integers) -> Floats:
         """Return the atoms that some codes name."""
-        return self.atoms.reshape(-1, PART_LENGTH).take(atoms + np.arange(PARTS)[:, None] * self.atoms.shape[1], axis=0)
+        rows: Integers = atoms + np.arange(PARTS)[:, None] * self.atoms.shape[1]
+        return self.atoms.reshape(-1, PART_LENGTH).take(rows, axis=0)
 
 
 def packed(residuals: Floats) -> Signs:

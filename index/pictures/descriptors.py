@@ -1,6 +1,6 @@
 """Edge descriptors: how strong the edges of each direction are in a grid of cells around a keypoint.
 
-They are laid out like RootSIFT's, and stay upright. Pages have an up, and a descriptor that knows it tells "u" from "n".
+They are laid out like RootSIFT's, and stay upright. Pages have an up, and knowing it tells "u" from "n".
 """
 
 import cv2
@@ -28,7 +28,7 @@ UPRIGHT: Axes = (1, 1j)
 
 
 def _cell_weights() -> Floats:
-    """Share each sample of a patch among the nearest cells, with less weight far from the centre and none on the rim."""
+    """Share a patch's samples among the nearest cells, with less weight far from the centre and none on the rim."""
     along = np.linspace(-1, 1, SAMPLES)
     centres = (np.arange(CELLS) + 0.5 - CELLS / 2) * 1.7 / CELLS
     shares = np.maximum(1 - np.abs(along[:, None] - centres) / (centres[1] - centres[0]), 0)
@@ -63,7 +63,7 @@ def telling_edges(keypoints: Keypoints, most: int, axes: Axes = UPRIGHT) -> tupl
     """Return the first keypoints whose patches show enough to tell one page from another, with their descriptors."""
     descriptors = describe_edges(keypoints, axes)
     variety = 1 / np.maximum(LENGTH * np.square(np.square(descriptors)).sum(axis=1), 1)
-    best_nearby = ranks_nearby(keypoints.places / keypoints.extent, variety) < FEWEST_NEARBY
+    best_nearby = ranks_nearby((keypoints.places / keypoints.extent).astype(np.float32), variety) < FEWEST_NEARBY
     chosen = np.flatnonzero(variety >= np.where(best_nearby, PLAIN_VARIETY, LEAST_VARIETY))[:most]
     return keypoints.take(chosen), descriptors[chosen]
 

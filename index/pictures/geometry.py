@@ -20,7 +20,13 @@ VOTERS = 64
 """The pairs with the rarest words, of which every two are compared."""
 BEND = 0.25
 """How far the step between two keypoints may be from what their sizes foretell, as a share of its length."""
+MOST_RATIO = 1.5
+"""Between two zooms that count as the same. A keypoint's size is known only roughly."""
 FEWEST_AGREEING = 4
+JITTER = 4.0
+"""In pixels: how far from its true place a keypoint may be found."""
+SLACKS = (0.08, 0.04, 0.015)
+"""For each fit in turn: the further error allowed for each pixel of distance from the pairs that it was fitted to."""
 STIFFNESS = 150.0
 """In square pixels: the pull of a fit towards a plain turn and zoom, which decides it across a single line of text."""
 SPAN = 400.0
@@ -65,23 +71,24 @@ def pair_up(page: PageCodes, photo: Photo, view: View, rarities: Floats) -> Pair
 
 
 def _largest_group(on_page: Plane, in_photo: Plane, zooms: Floats) -> Integers:
+    """Two pairs agree if the step between them is as their sizes foretell. Take those in the most agreeing threes."""
     steps, ratios = in_photo - in_photo[:, None], zooms / zooms[:, None]
     foretold = (on_page - on_page[:, None]) * np.sqrt(zooms * zooms[:, None])
-    agree = (np.abs(steps - foretold) < BEND * np.abs(steps)) & (ratios < 1.5) & (ratios > 1 / 1.5)
+    agree = (np.abs(steps - foretold) < BEND * np.abs(steps)) & (ratios < MOST_RATIO) & (ratios > 1 / MOST_RATIO)
     links = agree.astype(np.float32)
     triangles = (links @ links) * links
     leader = triangles.sum(axis=1).argmax()
-    return np.r_[leader, np.flatnonzero(triangles[leader] > 0.5 * triangles[leader].max())].astype(np.intp)
+    return np.append(np.flatnonzero(triangles[leader] > triangles[leader].max() / 2), leader)
 
 
 def grow(pairs: Pairs) -> Homography | None:
     """Fit the agreeing pairs, take in all that then fit, and fit again with less slack."""
     chosen = pairs.agreeing
-    for slack in (0.08, 0.04, 0.015):
+    for slack in SLACKS:
         homography = fit(pairs.on_page[chosen], pairs.in_photo[chosen])
         places, zooms = project(homography, pairs.on_page)
-        allowed = 4 * zooms + slack * (np.abs(places - pairs.in_photo[chosen].mean()) + 100 * zooms)
-        alike = (pairs.zooms < 1.5 * zooms) & (zooms < 1.5 * pairs.zooms)
+        allowed = JITTER * zooms + slack * (np.abs(places - pairs.in_photo[chosen].mean()) + SPAN / 4 * zooms)
+        alike = (pairs.zooms < MOST_RATIO * zooms) & (zooms < MOST_RATIO * pairs.zooms)
         chosen = np.flatnonzero((np.abs(places - pairs.in_photo) < allowed) & alike)
         if len(chosen) < FEWEST_AGREEING:
             return None

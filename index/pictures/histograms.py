@@ -20,7 +20,8 @@ _AGREEMENTS = (np.linspace(1, -1, 33) ** 3).astype(np.float32)
 
 
 def agreement(signs: Signs, others: Signs) -> Floats:
-    return _AGREEMENTS.take(np.bitwise_count(signs ^ others))
+    """Return the cube of the cosine between each two sets of signs."""
+    return np.asarray(_AGREEMENTS.take(np.bitwise_count(signs ^ others)), np.float32)
 
 
 def pool(codes: Codes, faintest: float, groups: Integers | None = None) -> Words:

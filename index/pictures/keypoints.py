@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from index.pictures.arrays import Box, Floats, Grey, Integers, inside
+from index.pictures.arrays import Box, Floats, Grey, Integers, inside, largest
 
 STEPS = 3
 """Levels to an octave."""
@@ -19,7 +19,7 @@ SMALLEST_SIDE, LONGEST_SIDE = 12, 32_000
 FAINTEST = 0.45
 """The weakest peak, in grey levels. A blob of a washed-out projection reaches 1, and a camera's grain 0.3."""
 STEEPEST = 1.5
-"""The most slope at a peak, over its strength. A blob's middle is level: a peak on a slope is a ripple beside an edge."""
+"""The most slope at a peak, over its strength. A blob's middle is level, unlike a ripple beside an edge."""
 GRID = 8
 CROWDING = 0.5
 """A peak's strength is divided by this power of its rank in its cell of the grid, so that a pale figure beside bold
@@ -84,10 +84,10 @@ def find_keypoints(grey: Grey, most: int, hidden: Iterable[Box] = ()) -> Keypoin
         base = np.ascontiguousarray(copies[STEPS][::2, ::2])
     peaks = np.concatenate(found).astype(np.float32)
     extent = grey.shape[1], grey.shape[0]
-    peaks = peaks[~inside(peaks[:, :2] / extent, np.array(list(hidden), np.float32).reshape(-1, 4)).any(axis=1)]
+    places = (peaks[:, :2] / extent).astype(np.float32)
     merits = peaks[:, 3] * peaks[:, 2] ** COARSENESS
-    merits /= (1 + ranks_nearby(peaks[:, :2] / extent, merits)) ** CROWDING
-    peaks = peaks[np.argsort(-merits, kind="stable")[:most]]
+    merits[inside(places, np.array(list(hidden), np.float32).reshape(-1, 4)).any(axis=1)] = 0
+    peaks = peaks[largest(merits / (1 + ranks_nearby(places, merits)) ** CROWDING, most)]
     return Keypoints(extent, peaks[:, :2], peaks[:, 2], peaks[:, 3], peaks[:, 4].astype(np.intp), tuple(pyramid))
 
 
@@ -100,7 +100,7 @@ def _blurred(picture: Floats, has: float, wanted: float) -> Floats:
 def _determinant(picture: Floats, blur: float) -> Floats:
     """Return the Hessian's determinant, scaled so that a blob answers alike at every size."""
     response = cv2.Sobel(picture, -1, 2, 0, ksize=1, scale=blur**4)
-    response *= cv2.Sobel(picture, -1, 0, 2, ksize=1)
+    cv2.multiply(response, cv2.Sobel(picture, -1, 0, 2, ksize=1), response)
     cross = cv2.filter2D(picture, -1, _CROSS * np.float32(blur**2))
     response -= np.square(cross, out=cross)
     return np.asarray(response, np.float32)
