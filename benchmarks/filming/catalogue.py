@@ -38,7 +38,7 @@ class Lecture:
         return (self.height, self.rate, self.acts) == (1080, 30, ORDINARY)
 
 
-_SPEED = Lecture("screen", "physics", 420, 21, ORDINARY, 36, 1080, 30)
+_SPEED = Lecture("screen", "physics", 360, 21, ORDINARY, 36, 1080, 30)
 SETS = {
     "dev": {
         "dev-screen": Lecture("screen", "short_range", 150, 1, EVENTFUL, height=1080),
