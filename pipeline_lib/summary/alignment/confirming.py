@@ -29,40 +29,42 @@ DAMPING = 0.05  # keeps blank stretches still
 LARGEST_STEP = 0.7  # half of the pixels by which another renderer may set a letter aside
 BOLDER = 0.15  # pixels by which it may move the edge of a stroke
 
-_HOPELESS = np.ones(1, np.float32)
-
 
 def confirms(page: Pixels, frame: Pixels, em: float) -> bool:
     """Compare two grey cuttings of one line with its margins, in type of ``em`` pixels."""
     if em < SMALLEST_EM or min(page.shape) < 3:
         return False
-    misfits = _misfits(page, frame, em)
-    return bool(misfits.max() <= np.clip(STANDING_OUT * np.percentile(misfits, 75, method="lower"), *ALLOWED))
-
-
-def _misfits(page: Pixels, frame: Pixels, em: float) -> Patch:
-    """Return the misfit in each em of the line, as a share of what the smallest change would leave there."""
     scale = min(WORKING_EM / em, 1.0)
-    sharp, seen = (_reduced(cutting, scale) for cutting in (page, frame))
-    contrast = cv2.resize(_contrast(page, em), (seen.shape[1], 1), interpolation=cv2.INTER_NEAREST)
+    drawn, seen = (_blur(_reduced(cutting, scale), SMOOTH) for cutting in (page, frame))
+    contrast = np.asarray(
+        cv2.resize(_contrast(page, em), (seen.shape[1], 1), None, 0, 0, cv2.INTER_NEAREST), np.float32
+    )
     em *= scale
-    drawn, seen = _blur(sharp, SMOOTH), _blur(seen, SMOOTH)
     fitted, weights = _fit(drawn, seen)
-    if weights.sum() < LEAST_GAIN:
-        return _HOPELESS
-    fitted, weights = _fit(_shifted(drawn, fitted, seen, em), seen)
+    if weights.sum() < LEAST_GAIN or not contrast.any():
+        return False
+    if _agree(fitted, weights, seen, contrast, em):
+        return True
+    return _agree(*_fit(_shifted(drawn, fitted, seen, em), seen), seen, contrast, em)
+
+
+def _agree(fitted: Patch, weights: Patch, seen: Patch, contrast: Patch, em: float) -> bool:
+    """Judge the misfit in each em of the line, as a share of what the smallest change would leave there."""
     trace = sum(weight * _trace(em, hypot(SMOOTH, blur)) for weight, blur in zip(weights, (0, *BLURS), strict=True))
-    if trace <= 0 or weights.sum() < LEAST_GAIN or not contrast.any():
-        return _HOPELESS
-    leeway = BOLDER * cv2.magnitude(*(_slope(fitted, *axis) for axis in ((1, 0), (0, 1))))
+    if trace <= 0 or weights.sum() < LEAST_GAIN:
+        return False
+    leeway = BOLDER * cv2.magnitude(_slope(fitted, 1, 0), _slope(fitted, 0, 1))
     columns = (abs(seen - fitted) - leeway).max(axis=0) / contrast[0] / trace
-    return np.asarray(np.maximum.reduceat(columns, np.arange(0, len(columns), round(em))), np.float32)
+    misfits = np.sort(np.maximum.reduceat(columns, np.arange(0, len(columns), round(em))))
+    usual = misfits[(len(misfits) - 1) * 3 // 4]
+    return bool(misfits[-1] <= min(max(STANDING_OUT * usual, ALLOWED[0]), ALLOWED[1]))
 
 
 def _contrast(page: Pixels, em: float) -> Patch:
     """For each column, that of the ink about it, so that a faint word is held to its own standard."""
     spans = np.ptp(page, axis=0).astype(np.float32)[None]
-    near = cv2.dilate(spans, np.ones((1, round(em) | 1), np.uint8))
+    near, margin = cv2.dilate(spans, np.ones((1, round(em) | 1), np.uint8)), round(BESIDE * em / 2)
+    near[:, :margin] = near[:, -margin:] = 0  # what shows there is the edge of something else
     return np.where(near >= FAINTEST, near, spans.max() * (spans.max() >= FAINTEST)).astype(np.float32)
 
 

@@ -71,13 +71,12 @@ def label_map(regions: Sequence[Region], shape: tuple[int, ...]) -> Pixels:
 def _owner(line: Line, regions: Sequence[Region]) -> int:
     """Return the place of the smallest region that has a line's words and holds its box."""
     rect, words = Rect(*line.box), "".join(line.text.split())
+    rects = [Rect(*region.box) for region in regions]
 
-    def claim(at: int) -> tuple[bool, bool, float, float]:
-        around = Rect(*regions[at].box)
-        spelt = words in "".join(regions[at].text.split())
-        return rect.gap(around) < 0, spelt, round(rect.share_in(around), 1), -around.area
+    def claim(at: int) -> tuple[bool, float, float]:
+        return words in "".join(regions[at].text.split()), round(rect.share_in(rects[at]), 1), -rects[at].area
 
-    return max(range(len(regions)), key=claim)
+    return max([at for at, around in enumerate(rects) if rect.gap(around) < 0] or range(len(rects)), key=claim)
 
 
 def _in_pixels(box: Box, size: tuple[int, ...]) -> Rect:
