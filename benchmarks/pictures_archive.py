@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from benchmarks.environments import CACHE
@@ -19,7 +18,7 @@ from index.pictures.keypoints import Keypoints
 from index.pictures.pages import page_edges
 from index.pictures.versions import CODES
 from index.records import Document
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, decode_grey
 
 EDGES = CACHE / f"edges-{CODES}"
 
@@ -42,7 +41,7 @@ class Sheet:
         return [word for passage in body for word in words(passage.text)]
 
     def grey(self) -> Pixels:
-        return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+        return decode_grey(self.jpeg)
 
     def edges(self) -> tuple[Keypoints, Floats]:
         """Return its keypoints and their descriptors, which are kept on the disk for the next run."""

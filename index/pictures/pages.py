@@ -62,6 +62,11 @@ class PageCodes:
     def within(self, box: Box) -> Flags:
         return inside(self.places(), np.array([box], np.float32))[:, 0]
 
+    def without(self, boxes: Iterable[Box]) -> PageCodes:
+        """Leave out what lies in some boxes that were not known when the page was described."""
+        covered = inside(self.places(), np.array(list(boxes), np.float32).reshape(-1, 4))
+        return PageCodes(self.extent, self.points[~covered.any(axis=1)])
+
 
 def describe(grey: Grey, codebook: Codebook, hidden: Iterable[Box] = ()) -> PageCodes:
     """Describe a page, except for the ``hidden`` boxes, such as those that show a person."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-CODES = "2"
+CODES = "3"
 """The keypoints, the descriptors, the shipped codebook, the coding and the stored form of a page's codes."""
 INDEX = "2"
 """The pooling into histograms and the layout of a segment."""

@@ -58,6 +58,8 @@ def test_a_hidden_box_has_no_keypoints() -> None:
     box = PASSAGES[2].box
     assert codes(1).within(box).sum() > 50
     assert not describe(grey(slide(1)), CODEBOOK, [box]).within(box).any()
+    assert len(codes(1).without([box]).points) == (~codes(1).within(box)).sum()
+    assert codes(1).without([]).to_bytes() == codes(1).to_bytes()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (60_000, 2), (720, 1280)])
