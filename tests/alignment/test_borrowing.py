@@ -13,6 +13,7 @@ from pipeline_lib.models.runtime import engine
 from pipeline_lib.raster import decode_grey, encode
 from pipeline_lib.records import Appearance, Face, Kind, Page
 from pipeline_lib.stages import PageReader
+from pipeline_lib.summary.alignment import Deck, align
 from pipeline_lib.summary.alignment.loans import lay
 from pipeline_lib.text import words
 from tests.alignment.lessons import deck, filmed, screen, segments, slide
@@ -127,3 +128,12 @@ def test_each_region_has_the_time_of_its_own_ink(lending):
     came = tuple(Appearance(line.box, time) for line, time in zip(lent.lines[1], (0, 2, 4, 6), strict=True))
     (reading,) = read([screen(SUM)], lent if lending else replace(lent, lines={}), appearances=came)
     assert [region.start for region in reading.regions[:2]] == [0, 2]
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (9, 700), (700, 9), (90, 160)])
+def test_frames_of_any_shape_and_blank_ones_are_read_and_aligned(shape):
+    pictures = [screen(WEEK[0]), cv2.resize(screen(WEEK[1]), shape[::-1]), np.zeros((*shape, 3), np.uint8)]
+    readings = read(pictures, lent := deck(WEEK))
+    stored = Deck("recording", {r.page.number: r.lines for r in readings}, lambda n: readings[n - 1].page.jpeg)
+    assert readings[2].lines == ()
+    assert {(match.page, match.deck_page) for match in align(stored, [lent])} - {(2, 2)} == {(1, 1)}

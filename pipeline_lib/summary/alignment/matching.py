@@ -25,8 +25,8 @@ RIVAL = 0.1  # pages this close to the best in words are told apart by their loo
 SCANT_RUNS = 40  # a page with fewer may be on show whatever words a segment has
 WORDY_RUNS = 120  # a segment with fewer may show any page, of which OCR could read little
 LOOKS_ALONE, LOOKS_HELPED = 0.65, 0.3  # the likeness of pictures that will do, with no words and with all of them
-WORDY_LOOKS = 0.85  # the first of those for a page of text, which looks much like any other in its layout
-TIE = 0.004  # scores this close are told apart by the pages' order
+WORDY_LOOKS = 0.85, 1.0  # the first of those for a page of text, as others look like it: if unread, and if read
+TIE = 0.002  # scores this close are told apart by the pages' order
 MOST_RIVALS, MOST_PICTURES = 12, 400  # they bound the pictures that are fetched for one segment
 MANY_PAGES, FAIR_SHARE, NEARLY_ALL = 6, 0.3, 0.8  # see `_shown`
 
@@ -78,16 +78,18 @@ def _options(overlap: Overlap, index: GramIndex, spotter: Spotter, segment: Leaf
         if len(rivals) < 2:
             return {best: float(words[best])}
         looks = spotter.looks(segment, rivals, rivals[:1])
-        return {place: float(words[place] + looks[place]) / 2 for place in rivals}
+        # Words that a page lacks count against it more than its words that the frame lacks, which may be hidden.
+        return {place: float(words[place] + overlap.explained[place] * 2 + looks[place]) / 4 for place in rivals}
     likely = [place for place in ranked if words[place] >= HINT / 2]
     sought, others = [place for place in likely[:2] if words[place] >= HINT], np.arange(len(words))
-    if len(pages_of(segment[0])[segment[1]]) >= WORDY_RUNS:
+    if (runs := len(pages_of(segment[0])[segment[1]])) >= WORDY_RUNS:
         others = others[index.sizes < SCANT_RUNS]
     else:
         sought += others[last + 1 : last + 3].tolist()
     nearest = others[np.argsort(abs(others - last), kind="stable")][:MOST_PICTURES].tolist()
     looks = spotter.looks(segment, list(dict.fromkeys([*likely, *nearest])), sought)
-    needed = np.where(index.sizes < SCANT_RUNS, LOOKS_ALONE, WORDY_LOOKS) * (1 - words) + LOOKS_HELPED * words
+    alone = np.where(index.sizes < SCANT_RUNS, LOOKS_ALONE, WORDY_LOOKS[runs >= SCANT_RUNS])
+    needed = alone * (1 - words) + LOOKS_HELPED * words
     return {place: float(words[place] + look) / 2 for place, look in looks.items() if look >= needed[place]}
 
 
