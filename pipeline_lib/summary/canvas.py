@@ -1,63 +1,100 @@
-"""What the current segment has shown so far, put together from the cells that stood still."""
+"""What the slide or the board holds now, put together from the cells that stood still with nobody in front."""
 
-from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from pipeline_lib.summary.looks import CELL, Cells, Look, Picture, differing
+from pipeline_lib.summary.cells import MIN_CELLS, Cells, pixels_of
+from pipeline_lib.summary.differences import Difference, vanished
+from pipeline_lib.summary.looks import Picture
+from pipeline_lib.summary.moves import STILL, moved_cells, moved_grey, moved_values
+from pipeline_lib.summary.steps import Step
 
-BETTER = 4  # inked pixels by which a look must be fuller to count as fuller
-KEPT = 8  # of the latest fullest looks; enough to reach back past the longest fade
-MAX_HIDDEN = 0.01  # share of the ink that a webcam tile may lose while the slide itself gains
+
+@dataclass(frozen=True)
+class Comparison:
+    """A look beside the canvas."""
+
+    old: Picture
+    new: Picture
+    difference: Difference
+    moving: bool
+
+    @cached_property
+    def changed(self) -> Cells:
+        """The cells that differ."""
+        return self.difference.cells(self.moving)
+
+    @cached_property
+    def covered(self) -> Cells:
+        """The cells whose ground is another."""
+        return self.difference.covered() & self.changed
+
+    @cached_property
+    def gone(self) -> Cells:
+        """The cells that have lost ink."""
+        return vanished(self.old, self.new, self.moving) & self.changed if self.changed.any() else self.changed
+
+    @cached_property
+    def come(self) -> Cells:
+        """The cells that have gained some."""
+        return vanished(self.new, self.old, self.moving) & self.changed
 
 
 class Canvas:
-    """The accumulated picture of one segment, and the single frame that holds most of it."""
+    """A picture in the place of the latest look. It follows the camera."""
 
-    def __init__(self, look: Look, settled: Cells) -> None:
-        self.picture = look.picture
-        self.known = settled.copy()
-        """Cells that have stood still at some time. The picture means nothing elsewhere."""
-        self.left = np.full(settled.shape, np.inf)
+    def __init__(self, first: Picture) -> None:
+        self.picture = first
+        self.known: Cells = np.zeros_like(first.marked)
+        """Cells that were seen since the slide came."""
+        self.likely: Cells = np.zeros_like(self.known)
+        """Cells that were seen at any time. The picture has their ground, unless a new slide brought another."""
+        self.left = np.full(self.known.shape, np.inf)
         """When each cell stopped looking as the canvas has it; infinity while it still does."""
-        self._fullest = deque([look], KEPT)
-        self._fullest_ink = look.picture.ink * settled
+        self.arrived = np.full(self.known.shape, -np.inf)
+        """The onset of each cell's latest change."""
+        self._blurred: Cells = np.zeros_like(self.known)  # moved along while out of sight
 
     @property
-    def inked(self) -> Cells:
-        """The known cells that have ink."""
-        return self.known & (self.picture.ink >= 2)
+    def blank(self) -> bool:
+        """Whether it is known to hold less ink than a short word."""
+        return bool((self.known & self.picture.marked).sum() < MIN_CELLS)
 
-    def compare(self, look: Look) -> Cells:
-        """Return the known cells in which a look differs, and note when each began to."""
-        changed = differing(self.picture, look.picture) & self.known
-        self.left = np.where(changed, np.minimum(self.left, look.onset), np.inf)
-        return changed
+    def compare(self, step: Step) -> Comparison:
+        """Follow the camera, compare a look, and note when each cell began to differ."""
+        look = step.look
+        if step.came.move is not STILL:
+            self._follow(step)
+        found = Comparison(
+            self.picture, look.picture, Difference(self.picture, look.picture), step.came.move is not STILL
+        )
+        self.left = np.where(found.changed, np.minimum(self.left, look.onset), np.inf)
+        self.arrived[step.came.changed] = look.onset
+        return found
 
-    def paint(self, look: Look, cells: Cells) -> None:
-        """Take over some cells of a look."""
+    def doubtful(self, found: Comparison) -> Cells:
+        """Return the cells of a comparison that have lost ink only if a blurred canvas is taken at its word."""
+        if found.moving or not (self._blurred & found.gone).any():
+            return np.zeros_like(self.known)
+        return self._blurred & ~vanished(found.old, found.new, moving=True)
+
+    def paint(self, found: Comparison, cells: Cells) -> None:
+        """Take over some cells of the look."""
         if cells.any():
-            pixels = cells.repeat(CELL, axis=0).repeat(CELL, axis=1)
-            grey = self.picture.grey.copy()
-            np.copyto(grey, look.picture.grey, where=pixels)
-            self.picture = Picture(grey)
-            self.known |= cells
-            self.left[cells] = np.inf
+            self.picture = Picture(np.where(pixels_of(cells), found.difference.second_as_first(), self.picture.grey))
+            self.known, self.likely = self.known | cells, self.likely | cells
+            self._blurred = self._blurred & ~cells
+            self.left = np.where(cells, np.inf, self.left)
 
-    def offer(self, look: Look, obscured: Cells, restless: Cells, at_rest: bool) -> None:
-        """Keep the look if it shows more of the canvas than the fullest so far.
-
-        Among equals the later wins, since an encoder sharpens a still picture over time, but only while it is at
-        rest: the first frames of a fade are equally full.
-        """
-        ink = look.picture.ink * (self.known & ~obscured)
-        gain = ink - self._fullest_ink
-        steady_gain, whole_gain = gain[~restless].sum(), gain.sum()
-        fuller = steady_gain > BETTER and whole_gain > -MAX_HIDDEN * self._fullest_ink.sum()
-        if fuller or whole_gain > BETTER or (at_rest and min(steady_gain, whole_gain) >= -BETTER):
-            self._fullest.append(look)
-            self._fullest_ink = ink
-
-    def fullest(self, before: float) -> Look:
-        """Return the fullest look from before a time. A later one was part of a transition."""
-        return next((look for look in reversed(self._fullest) if look.time < before), self._fullest[0])
+    def _follow(self, step: Step) -> None:
+        link, move = step.came, step.came.move
+        inside = moved_cells(np.ones_like(self.known), move)
+        differed = moved_cells(np.isfinite(self.left), move) & ~link.fixed
+        carried = moved_grey(self.picture.grey, move, link.before.grey)
+        self.picture = Picture(np.where(pixels_of(differed), carried, link.before.grey))
+        self.known, self.likely = (moved_cells(each, move) | (link.fixed & each) for each in (self.known, self.likely))
+        self.left = np.where(differed, moved_values(self.left, move, np.inf), np.inf)
+        self.arrived = np.where(inside, moved_values(self.arrived, move, -np.inf), step.look.onset)
+        self._blurred = differed

@@ -13,6 +13,7 @@ SPIKE = 1.8  # times that cost
 SPIKE_FLOOR = 0.004  # of the key frame's size, added so that a still picture's pointer makes no spike
 LOUD = 0.3  # of the key frame's size; where a spike must be larger than this, a whole slide can change unnoticed
 EVEN = 0.85  # packets whose quartiles are closer than this ratio are padded or capped to a constant bitrate
+UNSEEN = 0.25  # seconds by which a change that left no spike is likely to precede the look that shows it
 EMPTY = 0.01  # of the key frame's size; packets that say "as before" are even too, but far smaller
 
 
@@ -57,9 +58,11 @@ class Run:
         return float((self.sizes[self.spikes] - self._levels[2]).sum())
 
     def onset(self, after: float, until: float) -> float:
-        """Return when the largest spike between two times is shown, or the later time if there is none."""
+        """Return when the largest spike between two times is shown, or else a frame shortly before the later time."""
         between = self.spikes[(self.times[self.spikes] > after) & (self.times[self.spikes] <= until)]
-        return float(self.times[between[self.sizes[between].argmax()]]) if len(between) else until
+        if len(between):
+            return float(self.times[between[self.sizes[between].argmax()]])
+        return float(self.times[self.times >= max((after + until) / 2, until - UNSEEN)].min(initial=until))
 
     @cached_property
     def _levels(self) -> tuple[float, float, float]:

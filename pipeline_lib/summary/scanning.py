@@ -14,8 +14,9 @@ from av.video.frame import VideoFrame
 
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.video import Packet, Video
-from pipeline_lib.summary.evidence import loses_content
-from pipeline_lib.summary.looks import Cells, Look, Picture, shrink
+from pipeline_lib.summary.cells import Cells
+from pipeline_lib.summary.looks import Look, shrink
+from pipeline_lib.summary.news import News, news
 from pipeline_lib.summary.runs import Run
 
 STEP = 0.45  # seconds between looks where the picture is changing
@@ -89,7 +90,7 @@ class Scanner:
         for look in self._sample(run, sparing, fresh=opening is not None):
             yield look
             rested = look.time + look.held >= last_spike + AFTER - STEP
-            if sparing and closing and rested and not self._loses_ink(look.picture, closing.picture):
+            if sparing and closing and rested and self._news(look, closing) is News.NONE:
                 return
 
     def _sample(self, run: Run, sparing: bool, fresh: bool) -> Iterator[Look]:
@@ -105,7 +106,7 @@ class Scanner:
                 passed.append((frame, time, held))
                 continue
             look = self._look(run, frame, time, held)
-            if last and passed and self._loses_ink(last.picture, look.picture):  # wiping a slide costs few bytes
+            if last and passed and self._news(last, look) is not News.NONE:  # a pen or a wipe costs few bytes
                 yield from (self._look(run, *each) for each in passed)
             passed.clear()
             yield replace(look, onset=self._onset(run, time))
@@ -122,17 +123,13 @@ class Scanner:
         length = closing.time - opening.time
         if length < 2 * STEP:
             return True
-        if self._loses_ink(opening.picture, closing.picture):
-            return False
-        if length <= SHORT_RUN:
-            return True
-        return run.telling and run.excess <= GROWTH * max(closing.size - opening.size, 0)
+        found, growth = self._news(opening, closing), max(closing.size - opening.size, 0)
+        if found is News.CAME:
+            return run.telling and len(run.spikes) == 1 and growth / GROWTH <= run.excess <= GROWTH * growth
+        return found is News.NONE and (length <= SHORT_RUN or (run.telling and run.excess <= GROWTH * growth))
 
-    def _loses_ink(self, before: Picture, after: Picture) -> bool:
-        """Say whether a segment may end between two pictures, as a blank one does when anything appears."""
-        restless = self._restless()
-        ignored = np.zeros(before.ink.shape, bool) if restless is None else restless
-        return (before.blank and not after.blank) or loses_content(before, after, ignored)
+    def _news(self, first: Look, second: Look) -> News:
+        return news(first, second, self._restless())
 
     def _frames(self, run: Run, fresh: bool) -> Iterator[tuple[VideoFrame, float, float]]:
         """Decode a run, and yield each frame with its time and how long it stays."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from pipeline_lib.raster import Pixels, pixel_box
 from pipeline_lib.records import Box
-from pipeline_lib.summary.segments import MARGIN, Segment
+from pipeline_lib.summary.segments import REACH, Segment
 
 AREAS = (0.012, 0.12)  # shares of the picture that the moving part of a tile takes
 EDGE = 0.15  # a tile sits within this share of a side or of the top; a presenter in a hall touches only the bottom
@@ -25,7 +25,7 @@ def webcam_tiles(segment: Segment, pixels: Pixels) -> tuple[Box, ...]:
         shaped = AREAS[0] < w * h / (rows * columns) < AREAS[1] and ASPECTS[0] < w / h < ASPECTS[1]
         if at_edge and shaped:
             # An active place reaches beyond what moved, and so may cover words beside the tile.
-            inset = min(MARGIN, (min(w, h) - 1) // 2)
+            inset = min(REACH, (min(w, h) - 1) // 2)
             core = (x + inset) / columns, (y + inset) / rows, (x + w - inset) / columns, (y + h - inset) / rows
             if tile := _grow(pixels[..., 1], core):
                 tiles.append(tile)

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.filming.script import slide_at
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media import video
+from pipeline_lib.media.container import MAX_HOURS
 from pipeline_lib.raster import decode
 from pipeline_lib.summary import scanning
 from tests.video.films import (
@@ -202,7 +203,7 @@ def test_damage_gives_pages_or_a_named_cause(tmp_path, seed):
 
 
 def test_a_recording_past_the_limit_of_length_is_refused(tmp_path):
-    path = write(tmp_path / "talk.mkv", [(0, slide("a")), (3600 * (video.MAX_HOURS + 1), slide("b"))])
+    path = write(tmp_path / "talk.mkv", [(0, slide("a")), (3600 * (MAX_HOURS + 1), slide("b"))])
     with pytest.raises(MediaError, match="past the limit of 48"):
         pages_of(path)
 

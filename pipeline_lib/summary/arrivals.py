@@ -1,0 +1,77 @@
+"""Finds when ink was first to be seen, by looking for it in the latest looks. A hand hides what it has just written."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pipeline_lib.raster import Pixels
+from pipeline_lib.summary.cells import Cells, Edges, around, under
+from pipeline_lib.summary.looks import Picture
+from pipeline_lib.summary.moves import Move, between
+from pipeline_lib.summary.steps import Step
+
+KEPT = 96  # looks, or 40 s of a busy picture; they take 12 MB
+BEGUN = 0.15  # share of the ink that must be there
+LEAST_PIXELS = 5
+HIDDEN = 4  # times the energy of an edit; a look that differs by more has somebody in front
+ALIKE = 0.35  # share of the ink's contrast by which a pixel may differ
+CLEAR = 0.7  # share of the ground around that ink which must look as it does now, or it is somebody's dark sleeve
+
+
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    grey: Pixels
+    pose: Move
+    time: float
+    onset: float
+
+
+class Arrivals:
+    """The latest looks."""
+
+    def __init__(self) -> None:
+        self._seen: deque[_Seen] = deque(maxlen=KEPT)
+
+    def note(self, step: Step) -> None:
+        """Remember a look."""
+        self._seen.append(_Seen(step.look.picture.grey, step.pose, step.look.time, step.look.onset))
+
+    def first_seen(self, box: Edges, new: Picture, old: Picture | None, since: float) -> float:
+        """Return when the ink in a box of the latest look, but for that of an older picture, began to show."""
+        window, latest = under(box + (-1, -1, 1, 1), 1), self._seen[-1]
+        inked = new.inked[window]
+        ink = inked if old is None else inked & ~old.inked[window]
+        if ink.sum() < LEAST_PIXELS:
+            ink = inked
+        wanted, allowed = new.grey[window], ALIKE * new.contrast[window][ink].mean() if ink.any() else 0
+        for seen in self._seen:
+            if since <= seen.time < latest.time:
+                alike = cv2.absdiff(_crop(seen, latest.pose, window, wanted), wanted) < allowed
+                there = alike & ink
+                beside = cv2.dilate(there.view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_) & ~inked
+                if there.sum() >= max(BEGUN * ink.sum(), LEAST_PIXELS) and alike[beside].sum() >= CLEAR * beside.sum():
+                    return max(seen.onset, since)
+        return max(latest.onset, since)
+
+    def changed_at(self, cells: Cells, new: Picture, old: Picture) -> float:
+        """Return when some cells of the latest look were first more like a new picture than like an old one."""
+        x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
+        window, latest = under(around(np.s_[y : y + height, x : x + width]), 1), self._seen[-1]
+        wanted, onset = new.grey[window], latest.onset
+        change = wanted.astype(np.float32) - old.grey[window]
+        for seen in reversed(self._seen):
+            apart = wanted.astype(np.float32) - _crop(seen, latest.pose, window, wanted)
+            if (apart**2).sum() < HIDDEN * (change**2).sum():
+                if (apart * change).sum() > (change**2).sum() / 2:
+                    break
+                onset = seen.onset
+        return onset
+
+
+def _crop(seen: _Seen, pose: Move, window: tuple[slice, slice], like: Pixels) -> Pixels:
+    if seen.pose is pose:
+        return seen.grey[window]
+    move = between(seen.pose, pose)[:2] - [[0, 0, window[1].start], [0, 0, window[0].start]]
+    return np.asarray(cv2.warpAffine(seen.grey, move, like.shape[::-1]), np.uint8)

@@ -1,0 +1,37 @@
+"""Pairs predicted lines with detected ones by the Hungarian method, on appearance (cosine) and position (IoU)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline_lib.summary.instances import Instance
+
+ALIKE = 0.88  # the cosine from which two lines are the same, wherever they stand
+SIZE = 0.06  # share of its width by which a line's box may differ, beside two pixels
+POSITION = 0.5  # weight of position beside appearance; it decides between lines that look alike
+BARRED = 1e3
+
+
+def match(predicted: Sequence[Instance], reaches: Sequence[float], detected: Sequence[Instance]) -> dict[int, int]:
+    """Return the place of the detection for each prediction that has one within its reach."""
+    if not predicted or not detected:
+        return {}
+    old, new = np.array([[each.box] for each in predicted]), np.array([[each.box for each in detected]])
+    cosines = np.array([each.appearance for each in predicted]) @ np.array([each.appearance for each in detected]).T
+    widths = old[..., 2] - old[..., 0]
+    allowed = (cosines > ALIKE) & (np.abs(new[..., 2] - new[..., 0] - widths) <= SIZE * widths + 2)
+    allowed &= np.abs(new - old).max(axis=2) <= np.array(reaches)[:, None]
+    if max(allowed.sum(axis=0).max(), allowed.sum(axis=1).max()) <= 1:
+        return dict(np.argwhere(allowed).tolist())
+    from scipy.optimize import linear_sum_assignment  # a third of a second, which uncontested pairs are spared
+
+    pairs = linear_sum_assignment(np.where(allowed, 1 - cosines + POSITION * (1 - _overlaps(old, new)), BARRED))
+    return {int(row): int(column) for row, column in zip(*pairs, strict=True) if allowed[row, column]}
+
+
+def _overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
+    shared = (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])).clip(0)
+    common = shared.prod(axis=-1)
+    areas = [(boxes[..., 2:] - boxes[..., :2]).prod(axis=-1) for boxes in (first, second)]
+    return np.asarray(common / (areas[0] + areas[1] - common))
