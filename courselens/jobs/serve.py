@@ -1,8 +1,8 @@
 """``serve``: the API and the web page, on uvicorn."""
 
+import logging
 import socket
 from collections.abc import Callable
-from contextlib import suppress
 from ipaddress import ip_address
 
 import uvicorn
@@ -28,8 +28,10 @@ def serve(
     settings = in_force(settings, library)
     with _listen(host, port, sign_in=settings.serving.sign_in) as listener:
         app = create_app(settings)
-        with suppress(CourselensError):  # each request then tells what is wrong
+        try:
             app.state.site.searcher.edition().prepare()
+        except CourselensError as error:  # such as a library that the first night has yet to make
+            logging.getLogger(__name__).warning("%s", error)
         if ready:
             ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         # There is no access log, since addresses hold what people searched for, and the codes of sign-ins.

@@ -17,6 +17,7 @@ def main() -> None:
     parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name(".env"))
     file: Path = parser.parse_args().file
     fresh = {name: new_secret() for name in PASSWORDS} | {
+        "STAFF_TOKEN": new_secret(),
         "API_SECRET": secrets.token_hex(KEY_BYTES),
         "JWT_SECRET": secrets.token_hex(KEY_BYTES),
         "FERNET_KEY": base64.urlsafe_b64encode(secrets.token_bytes(KEY_BYTES)).decode(),
@@ -26,7 +27,7 @@ def main() -> None:
     written = {line.partition("=")[0].strip() for line in lines}
     lines += [f"{name}={value}" for name, value in fresh.items() if name not in written]
     write_private(file, "\n".join(lines) + "\n")
-    print(f"The secrets are in {file}. Log in to Airflow as admin, with AIRFLOW_PASSWORD.")
+    print(f"The secrets are in {file}: AIRFLOW_PASSWORD for Airflow's admin, STAFF_TOKEN for the page.")
 
 
 main()

@@ -215,7 +215,7 @@ services:
     profiles: [tools]
     entrypoint: [courselens]
     command: [status]
-    environment:
+    environment: &courselens-environment
       COURSELENS_LIBRARY: s3://library
       COURSELENS_S3_ENDPOINT: http://minio:9000
       COURSELENS_S3_REGION: us-east-1
@@ -224,9 +224,30 @@ services:
       COURSELENS_SEARCH_URL: http://elasticsearch:9200
       COURSELENS_SEARCH_USER: elastic
       COURSELENS_SEARCH_PASSWORD: ${ELASTIC_PASSWORD:?}
-    volumes:
+      COURSELENS_LEARNERS_URL: postgresql://airflow:${POSTGRES_PASSWORD:?}@postgres:5432/airflow
+    volumes: &courselens-volumes
       - cache:/var/cache/courselens
       - models:/var/cache/models
+
+  web:
+    <<: *image
+    command: courselens serve --host 0.0.0.0 --port 8000
+    environment:
+      <<: *courselens-environment
+      COURSELENS_STAFF_TOKEN: ${STAFF_TOKEN:?run python3 -m infra.compose}
+    env_file:
+      - path: web.env
+        required: false
+    ports:
+      - 127.0.0.1:8000:8000
+    volumes: *courselens-volumes
+    depends_on:
+      initialise: {condition: service_completed_successfully}
+    healthcheck:
+      <<: *health
+      # /healthz fails until the first night has made the library.
+      test: curl --silent --fail http://127.0.0.1:8000/api/session
+    restart: unless-stopped
 
 configs:
   redis:

@@ -1,4 +1,4 @@
-"""PostgreSQL, for Airflow's records: on loopback, behind a password, with no Unix socket."""
+"""PostgreSQL, for Airflow's records and the learners': on loopback, behind a password, with no Unix socket."""
 
 import shutil
 import signal

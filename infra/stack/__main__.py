@@ -29,7 +29,7 @@ home_option = click.option(
 
 @click.group()
 def main() -> None:
-    """MinIO, OpenSearch, PostgreSQL, Redis and Airflow on this machine's loopback interface."""
+    """MinIO, OpenSearch, PostgreSQL, Redis, Airflow and the web page on this machine's loopback interface."""
 
 
 @main.command()
@@ -84,6 +84,7 @@ def status(home: Path) -> None:
 def _describe(stack: Stack) -> None:
     wiring = stack.wiring
     rows = {
+        "Web page": f"{stack.web.url}  with the staff_token",
         "Airflow": f"{stack.airflow.url}  as {USER}",
         "MinIO console": f"http://{HOST}:{wiring.minio.console_port}  as {wiring.minio.access_key}",
         "MinIO": f"{wiring.minio.url}  with media in {wiring.source} and the library in {wiring.library}",

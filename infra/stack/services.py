@@ -14,9 +14,10 @@ from infra.errors import InfraError, NotInstalled
 from infra.servers import Minio, OpenSearch, Postgres, Redis, Server, programs
 from infra.servers.folders import write_private
 from infra.stack.settings import Settings
+from infra.stack.web import Web
 from infra.wiring import DAGS, Wiring
 
-PORTS = ("airflow", "minio", "console", "search", "transport", "postgres", "redis")
+PORTS = ("airflow", "minio", "console", "search", "transport", "postgres", "redis", "web")
 """In the order in which they follow the stack's first port."""
 HEAP_MEGABYTES = 1024
 """OpenSearch's. An index lives in the system's page cache, so this bounds only the requests in flight."""
@@ -58,10 +59,15 @@ class Stack:
             environment=self.settings.environment,
         )
 
+    @cached_property
+    def web(self) -> Web:
+        token = {"COURSELENS_STAFF_TOKEN": self.settings.staff_token}
+        return Web(self.home / "web", self._port("web"), self._variables | token | self.settings.environment)
+
     @property
     def servers(self) -> tuple[Server, ...]:
         """In the order in which they start."""
-        return (*self._stores, *self.airflow.components)
+        return (*self._stores, *self.airflow.components, self.web)
 
     @property
     def environment_file(self) -> Path:
@@ -98,13 +104,19 @@ class Stack:
         self.wiring.minio.wait()
         self.wiring.search.wait()
         self.wiring.make_buckets()
+        self.web.launch(detached=detached)
         self.wiring.set_connections(self.airflow.client)
         if not self.environment_file.exists():  # later starts keep what the operator has changed or paused since
             self.wiring.set_variables(self.airflow.client)
             for dag_id in DAGS:
                 self.airflow.client.unpause(dag_id)
-        exports = (f"export {name}={shlex.quote(value)}\n" for name, value in self.wiring.environment.items())
+        exports = (f"export {name}={shlex.quote(value)}\n" for name, value in self._variables.items())
         write_private(self.environment_file, "unset AWS_PROFILE AWS_SESSION_TOKEN\n" + "".join(exports))
+        self.web.wait()
+
+    @property
+    def _variables(self) -> dict[str, str]:
+        return self.wiring.environment | {"COURSELENS_LEARNERS_URL": self.postgres.url()}
 
     @property
     def _stores(self) -> tuple[Server, ...]:
@@ -126,7 +138,7 @@ def exclusively(home: Path) -> Iterator[None]:
 
 
 def _install(tell: Callable[[str], None]) -> None:
-    for module in ("airflow", "boto3", "celery", "opensearchpy"):
+    for module in ("airflow", "boto3", "celery", "opensearchpy", "psycopg"):
         if not find_spec(module):
             raise NotInstalled(f"{module} is not installed: run `pip install -r requirements-platform.txt`")
     for program in (programs.MINIO, programs.OPENSEARCH, programs.POSTGRES, programs.REDIS):

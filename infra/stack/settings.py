@@ -20,7 +20,7 @@ WORKERS = 2
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """`environment` goes to Airflow and its workers, and is for the operator to edit."""
+    """`environment` goes to Airflow, its workers and the web server, and is for the operator to edit."""
 
     port: int = FIRST_PORT
     workers: int = WORKERS
@@ -30,6 +30,7 @@ class Settings:
     minio_password: str = field(default_factory=new_secret, repr=False)
     postgres_password: str = field(default_factory=new_secret, repr=False)
     redis_password: str = field(default_factory=new_secret, repr=False)
+    staff_token: str = field(default_factory=new_secret, repr=False)
 
 
 def read_settings(home: Path) -> Settings | None:

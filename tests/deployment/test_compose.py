@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from courselens.server.options import Serving
 from courselens.settings import NAMES
 from infra.servers import Minio, programs
 
@@ -92,8 +93,11 @@ def test_the_pool_grows_with_the_extractors(compose, secrets):
     assert services["initialise"]["environment"]["COURSELENS_AIRFLOW_SLOTS"] == "5"
 
 
-def test_the_command_lines_settings_exist(services):
-    assert set(services["courselens"]["environment"]) <= {f"COURSELENS_{name.upper()}" for name in NAMES}
+def test_the_web_server_has_the_command_lines_settings_and_a_staff_token(services, secrets):
+    web = services["web"]["environment"]
+    assert web == services["courselens"]["environment"] | {"COURSELENS_STAFF_TOKEN": secrets["STAFF_TOKEN"]}
+    assert set(web) <= {f"COURSELENS_{name.upper()}" for name in NAMES}
+    assert Serving(staff_token=secrets["STAFF_TOKEN"]).sign_in
 
 
 def test_the_minio_image_is_of_the_tested_build():

@@ -22,6 +22,7 @@ from infra.stack.services import PORTS, Stack, exclusively
 from infra.stack.settings import Settings, read_settings, write_settings
 from infra.wiring import DAGS, NIGHTLY, REINDEX, ROLLBACK
 from tests.deployment.processes import listening, processes_in
+from tests.server.serving import client as client_of
 
 CHECKOUT = Path(__file__).parents[2]
 EVERY_TEN_SECONDS = "* * * * * */10"
@@ -59,7 +60,12 @@ def courselens(stack, *arguments):
 
 
 def found(stack):
-    return [hit["source"] for hit in courselens(stack, "search", "eigenvalue")["hits"]]
+    """Ask the command line, and the web server, which must agree."""
+    hits, search = courselens(stack, "search", "eigenvalue")["hits"], "/api/search?q=eigenvalue"
+    served = client_of(stack.web.url, stack.settings.staff_token).get(search).json()["hits"]
+    assert [hit["id"] for hit in served] == [hit["id"] for hit in hits]
+    assert client_of(stack.web.url).get(search).status_code == 401
+    return [hit["source"] for hit in hits]
 
 
 def upload(stack):
@@ -108,7 +114,9 @@ def test_from_an_upload_to_a_search_a_reindex_a_rollback_and_a_restart(stack):
     assert command(stack.home, "status").returncode == 0
     assert "take it down first" in command(stack.home, "up", "--workers=3").stderr
 
-    secrets = [value for name, value in asdict(stack.settings).items() if name.endswith(("password", "secret"))]
+    secrets = [
+        value for name, value in asdict(stack.settings).items() if name.endswith(("password", "secret", "token"))
+    ]
     shown = [again.stdout, *(log.read_text(errors="replace") for log in stack.home.rglob("*.log"))]
     assert [secret for secret in secrets if any(secret in text for text in shown)] == []
     assert {stat.S_IMODE((stack.home / name).stat().st_mode) for name in ("stack.json", "environment")} == {0o600}
