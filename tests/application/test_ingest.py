@@ -11,7 +11,6 @@ import pytest
 from courselens import ingest, search, status
 from courselens.errors import LibraryError
 from courselens.library.manifest import MANIFEST
-from index import versions as index_versions
 from tests.application.faults import Overwritten, Toolless
 from tests.application.making import LIBRARY, captions, counts, deck, found, stamps, write
 
@@ -73,7 +72,8 @@ def test_renames_and_copies_cost_no_extraction_and_no_indexing(source):
 def test_an_index_of_another_version_is_rebuilt_from_the_library(source, monkeypatch):
     captions(source / "talk.vtt", "walrus")
     ingest(source)
-    monkeypatch.setattr(index_versions, "TEXT", "next")
+    for module in ("versions", "local"):
+        monkeypatch.setattr(f"courselens.engines.{module}.VERSION", "next")
     with pytest.raises(LibraryError, match="rebuilds"):
         search("walrus")
     assert counts(ingest(source)) == (0, 0, 1, 0)

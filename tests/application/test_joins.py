@@ -123,7 +123,8 @@ def test_a_comparison_that_fails_is_reported_and_made_up_for(source, monkeypatch
 
 
 def test_a_deck_in_two_formats_is_one_hit(source, libreoffice):  # noqa: F811
-    texts = ("Walruses dive for clams on the sea bed", "Badgers dig long tunnels in the hill", "Otters sleep on kelp")
+    habits = ("Walruses dive for clams", "Badgers dig long tunnels", "Otters sleep on kelp", "Pelicans scoop up fish")
+    texts = [f"{habit} from dusk until morning" for habit in habits]
     slides = Presentation()
     for text in texts:
         slides.slides.add_slide(slides.slide_layouts[5]).shapes.title.text = text
@@ -132,7 +133,7 @@ def test_a_deck_in_two_formats_is_one_hit(source, libreoffice):  # noqa: F811
     slides.save(source / "zoo/a.pptx")
     ingest(source)
     (twin,) = joins().twins(held()["zoo/a.pptx"].content)
-    assert (twin.content, twin.pages) == (held()["zoo/a.pdf"].content, {2: 1, 3: 2})
+    assert (twin.content, twin.pages) == (held()["zoo/a.pdf"].content, {2: 1, 3: 2, 4: 3})
     assert len(search("badgers tunnels")) == 1
     Path(source, "zoo/a.pdf").unlink()
     ingest(source)
