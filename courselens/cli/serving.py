@@ -1,5 +1,7 @@
 """The commands for the server and its tokens."""
 
+import shlex
+import sys
 from datetime import UTC, datetime
 
 import click
@@ -17,6 +19,14 @@ def serve(library: str | None, host: str, port: int) -> None:
     from courselens.jobs.serve import serve
 
     serve(host=host, port=port, library=library, ready=lambda url: output.note(f"Serving {url}. Ctrl-C stops it."))
+
+
+def offer(library: str) -> None:
+    """Name the command that serves a library, and run it for someone at a terminal who wants it."""
+    output.show("")
+    output.show(f"To see this in a browser: courselens serve --library {shlex.quote(library)}")
+    if sys.stdin.isatty() and sys.stdout.isatty() and click.confirm("Start it now?", default=True, err=True):
+        click.get_current_context().invoke(serve, library=library)
 
 
 @click.group()

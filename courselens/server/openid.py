@@ -47,7 +47,7 @@ class OpenId:
         try:
             token = await self._client.authorize_access_token(request)
             if "userinfo" not in token:
-                raise UsageError("the sign-in failed: the provider sent no ID token")
+                raise UsageError("a sign-in failed: the provider sent no ID token")
             claims, wanted = (
                 dict(token["userinfo"]),
                 (self._serving.oidc_groups_claim, self._serving.oidc_learner_claim),
@@ -58,7 +58,7 @@ class OpenId:
             ):
                 claims = {**await self._client.userinfo(token=token), **claims}
         except AuthlibBaseError as error:
-            raise UsageError(f"the sign-in failed ({str(error.error)[:40]}). Try it again") from None
+            raise UsageError(f"a sign-in failed: {str(error.error)[:40]!r}") from None
         except httpx2.HTTPError as error:
             raise self._outage(error) from None
         return person_of(claims, self._serving)
@@ -69,7 +69,7 @@ class OpenId:
 
 def person_of(claims: Mapping[str, Any], serving: Serving) -> Person:
     if type(learner := _claim(claims, serving.oidc_learner_claim)) not in (str, int):
-        raise UsageError(f"the sign-in failed: the provider sent no claim {serving.oidc_learner_claim!r}")
+        raise UsageError(f"a sign-in failed: the provider sent no claim {serving.oidc_learner_claim!r}")
     named = _claim(claims, serving.oidc_groups_claim)
     groups = frozenset(group_name(str(g)) for g in (named if isinstance(named, list) else [named]) if g is not None)
     name = str(claims.get("name") or claims.get("preferred_username") or learner)

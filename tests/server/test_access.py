@@ -26,6 +26,7 @@ ROUTES = {
     "GET /api/files/{file}": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/pages/{page}": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/pages/{page}/image": (Rule.MEMBER, NAMES_ONE),
+    "GET /api/files/{file}/cover": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/transcript": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/media": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/play": (Rule.MEMBER, NAMES_ONE),

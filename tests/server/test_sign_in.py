@@ -41,9 +41,9 @@ def test_signing_in_never_ends_on_another_site(back, campus):
 def test_a_callback_works_once_and_only_in_the_browser_that_began(campus):
     browser, other = client(campus), client(campus)
     callback = through_provider(browser, "eve+ml")
-    assert other.get(callback).status_code == 400
+    assert other.get(callback).headers["location"] == "/#failed"
     assert other.get("/api/session").json()["name"] is None
-    assert [browser.get(callback).status_code for _ in range(2)] == [303, 400]
+    assert [browser.get(callback).headers["location"] for _ in range(2)] == ["/", "/#failed"]
 
 
 def test_a_session_ends_by_itself(campus, monkeypatch):

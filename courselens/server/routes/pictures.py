@@ -38,6 +38,14 @@ def page_image(
     return asker.site.kept().pictures.answer(request, ("page", picture.sha256, corners, width), draw)
 
 
+@router.get("/api/files/{file}/cover", **JPEG)
+def cover(request: Request, asker: Asking, file: FileId, width: Width = 480) -> Response:
+    """Give a thumbnail of a file: its first page that has something on it."""
+    if not (pages := asker.view.pages(file)):
+        raise NotFound("that file has no pages")
+    return page_image(request, asker, file, next((page for page in pages if page.regions), pages[0]).number, width)
+
+
 @router.get("/api/hits/{hit}/crop", **JPEG)
 def crop(request: Request, asker: Asking, hit: HitId, width: Width = 640) -> Response:
     """Give a hit's region, or for speech the key frame that was on show."""

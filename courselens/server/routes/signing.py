@@ -1,5 +1,6 @@
 """Signing in and out."""
 
+import logging
 import re
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from courselens.errors import CourselensError
 from courselens.finding import NotFound
 from courselens.server.openid import CALLBACK, OpenId
 from courselens.server.passes import SESSION_SECONDS, Person
@@ -81,7 +83,12 @@ async def sign_in(request: Request, back: Annotated[str, Query(alias="next")] = 
 @light.get(CALLBACK, status_code=HTTPStatus.SEE_OTHER, response_class=RedirectResponse)
 async def signed_in(request: Request) -> Response:
     """Where the identity provider sends the browser back to."""
-    site, person = site_of(request), await _provider(request).finish(request)
+    site, provider = site_of(request), _provider(request)
+    try:
+        person = await provider.finish(request)
+    except CourselensError as error:
+        logging.getLogger(__name__).warning("%s", error)
+        return RedirectResponse(f"{request.session.pop('next', '/').partition('#')[0]}#failed", HTTPStatus.SEE_OTHER)
     answer = RedirectResponse(request.session.pop("next", "/"), HTTPStatus.SEE_OTHER)
     _remember(site, answer, await run_in_threadpool(site.passes.issue, person, SESSION_SECONDS))
     return answer

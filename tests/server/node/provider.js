@@ -14,6 +14,6 @@ const provider = new Provider(`http://127.0.0.1:${port}`, {
 });
 provider.use(async (context, next) => {
   await next();
-  context.set("content-security-policy", "default-src 'self' 'unsafe-inline'"); // its pages name a font on another host
+  if (typeof context.body === "string") context.body = context.body.replace(/@import .*/g, ""); // a font on another host
 });
 provider.listen(Number(port), "127.0.0.1");
