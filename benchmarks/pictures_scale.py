@@ -1,17 +1,17 @@
 """Times search by picture in an index of a million regions, and measures the memory that serves it.
 
-    python -m benchmarks.pictures_scale --library LIBRARY --folder FOLDER [--regions N]
+    python -m benchmarks.pictures_scale --library LIBRARY --folder FOLDER [--fill 1000000]
 
-The first run fills FOLDER and stops. The corpus's pages are joined by made-up ones, each spliced from three real pages
+FOLDER is filled by a run of its own. The corpus's pages are joined by made-up ones, each spliced from three real pages
 with some atoms swapped for their neighbours and a quarter of the residuals' signs flipped. So words are about as
-unevenly common as in a real archive. Their keypoints are shuffled, so they are no copies.
+unevenly common as in a real archive. Their keypoints lie at random, so they are no copies.
 """
 
 import argparse
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -22,6 +22,7 @@ from benchmarks.pictures_archive import sheets
 from benchmarks.pictures_queries import simulated
 from index.pictures import Codebook, PageCodes, PictureIndex, describe_photo, update
 from index.pictures.pages import POINT, encode_page
+from index.pictures.segments import MOST_PAGES
 from index.records import Document, Scope
 
 SWAPPED, NEIGHBOURS = 0.4, 12
@@ -35,33 +36,35 @@ Indexed = tuple[Document, PageCodes]
 
 def made_up(real: Sequence[Indexed], codebook: Codebook, numbers: range) -> Iterator[Indexed]:
     rng = np.random.default_rng(numbers.start)
-    nearest = np.argsort(-codebook.atoms @ codebook.atoms.transpose(0, 2, 1), axis=2)[..., 1 : NEIGHBOURS + 1]
+    nearest = np.argsort(-codebook.atoms @ codebook.atoms.transpose(0, 2, 1), axis=2)[..., : NEIGHBOURS + 1]
+    luck = np.frombuffer(bytearray(rng.bytes(POINT.itemsize << 18)), POINT)
+    luck["atoms"] = (luck["atoms"] % NEIGHBOURS + 1) * (rng.random(luck["atoms"].shape) < SWAPPED)
+    luck["residuals"] &= np.roll(luck["residuals"], 1, axis=0)
     thirds = [
         [codes.points[codes.places()[:, 1] // 0.334 == third].tobytes() for third in range(3)] for _, codes in real
     ]
     for number in numbers:
         sources = rng.integers(len(real), size=3)
         points = np.frombuffer(bytearray().join(thirds[source][third] for third, source in enumerate(sources)), POINT)
-        atoms = points["atoms"]
-        others = nearest[[[0], [1]], atoms, rng.integers(NEIGHBOURS, size=atoms.shape)]
-        points["atoms"] = np.where(rng.random(atoms.shape) < SWAPPED, others, atoms)
-        points["place"] = rng.permutation(points["place"])
-        points["residuals"] ^= np.bitwise_and(*rng.integers(2**32, size=(2, *atoms.shape), dtype=np.uint32))
+        chance = luck[rng.integers(len(luck) - len(points)) :][: len(points)]
+        points["atoms"] = nearest[[[0], [1]], points["atoms"], chance["atoms"]]
+        points["residuals"] ^= chance["residuals"]
+        points["place"] = chance["place"]
         document, codes = real[sources[0]]
         deck, page = divmod(number, DECK_PAGES)
         yield replace(document, content=f"{deck:064x}.pdf", page=page + 1), replace(codes, points=points)
 
 
 def fill(folder: Path, library: str, codebook: Codebook, regions: int) -> None:
+    """Add the real pages and then the made-up ones, from where an earlier run was stopped."""
     real = [(sheet.document, encode_page(*sheet.edges(), codebook)) for sheet in sheets(library)]
-    more = round(regions / np.mean([len(document.passages) for document, _ in real])) - len(real)
-    ends = (more // DECK_PAGES + 1) * DECK_PAGES - np.cumsum([0, *NIGHTS[::-1]])[::-1]
-    folder.mkdir(parents=True)
-    began = time.process_time()
-    update(folder, remove=[], add=chain(real, made_up(real, codebook, range(ends[0]))))
-    for start, end in pairwise(ends.tolist()):
-        update(folder, remove=[], add=made_up(real, codebook, range(start, end)))
-    print(f"Made up and indexed in {time.process_time() - began:.0f} CPU s. Run again to measure.")
+    total = round(regions / np.mean([len(document.passages) for document, _ in real]))
+    nights = total - np.cumsum(NIGHTS[::-1])[::-1]
+    folder.mkdir(parents=True, exist_ok=True)
+    for end in (*range(MOST_PAGES, nights[0], MOST_PAGES), *nights, total):
+        if (start := sum(PictureIndex(folder).counts().values())) < end:
+            pages = chain(real[start:end], made_up(real, codebook, range(max(start, len(real)), end)))
+            update(folder, remove=[], add=pages)
 
 
 def measure(folder: Path, library: str, codebook: Codebook, count: int) -> None:
@@ -99,14 +102,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--library", required=True)
     parser.add_argument("--folder", type=Path, required=True)
-    parser.add_argument("--regions", type=int, default=1_000_000)
+    parser.add_argument("--fill", type=int, metavar="REGIONS", help="build the index, and measure nothing")
     parser.add_argument("--queries", type=int, default=120)
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    if options.folder.exists():
+    if not options.fill:
         measure(options.folder, options.library, Codebook.shipped(), options.queries)
     else:
-        fill(options.folder, options.library, Codebook.shipped(), options.regions)
+        fill(options.folder, options.library, Codebook.shipped(), options.fill)
 
 
 if __name__ == "__main__":

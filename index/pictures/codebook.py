@@ -54,10 +54,15 @@ class Codes:
     """What each atom leaves unexplained of the part."""
 
     def words(self, faintest: float) -> Words:
-        """Combine the parts' atoms. A word's height is the product of their shares, and at least ``faintest``."""
+        """Combine the parts' atoms. A word's height is the product of their shares.
+
+        Each descriptor gives its first word, and the others that reach ``faintest``.
+        """
         shares = unit(self.weights)
         heights = shares[:, 0, :, None] * shares[:, 1, None, :]
-        owners, left, right = np.nonzero(heights >= faintest)
+        kept = heights >= faintest
+        kept[:, 0, 0] = True
+        owners, left, right = np.nonzero(kept)
         words = self.atoms[owners, 0, left] * MOST_ATOMS + self.atoms[owners, 1, right]
         signs = self.residuals[owners, 0, left] & 0xFFFF | self.residuals[owners, 1, right] << 16
         return Words(owners, words, heights[owners, left, right], signs)

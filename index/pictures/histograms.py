@@ -11,8 +11,8 @@ from index.pictures.arrays import Floats, Integers, inside, spans, unit
 from index.pictures.codebook import WORDS, Codebook, Codes, Signs, Words, packed, unpacked
 from index.pictures.pages import Points, codes_of
 
-FAINTEST_STORED, FAINTEST_ASKED = 0.5, 0.15
-"""A word with less of its descriptor than this is left out of the index, or of a query, where it costs no memory."""
+FAINTEST_STORED, FAINTEST_ASKED = 0.6, 0.15
+"""The height that a descriptor's further words need in the index, and in a query, where they cost no memory."""
 HEIGHT_STEPS = 40
 """To a height of 1. A byte then holds a word that a region shows 40 times."""
 
@@ -32,16 +32,15 @@ def pool(codes: Codes, faintest: float, groups: Integers | None = None) -> Words
     words = codes.words(faintest)
     keys = words.words if groups is None else words.words + groups[words.owners] * WORDS
     order = np.lexsort((keys, words.words))
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    squares = words.heights[order] ** 2
+    keys, squares, signs = keys[order], words.heights[order] ** 2, words.signs[order]
+    bounds = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [len(keys) > 0]]))
+    firsts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
     heights = np.minimum(np.rint(np.sqrt(np.add.reduceat(squares, firsts)) * HEIGHT_STEPS), 255)
-    signs = words.signs[order[firsts]]
-    counts = np.diff(firsts, append=len(order))
     several = np.flatnonzero(counts > 1)
     members = spans(firsts[several], counts[several])
-    votes = unpacked(words.signs[order[members]]) * squares[members, None]
-    signs[several] = packed(np.add.reduceat(votes, np.cumsum(counts[several]) - counts[several]))
-    owners, bins = np.divmod(keys[order[firsts]], WORDS)
+    votes, signs = unpacked(signs[members]) * squares[members, None], signs[firsts]
+    signs[several] = packed(np.add.reduceat(votes, members.searchsorted(firsts[several])))
+    owners, bins = np.divmod(keys[firsts], WORDS)
     return Words(owners, bins, heights, signs)
 
 
@@ -56,8 +55,11 @@ def norm_of_sum(bins: Words) -> float:
 
 def slots_of(places: Floats, boxes: Floats) -> Integers:
     """Give each keypoint to the smallest box that holds it, counting from 1, or to 0 if none does."""
-    areas = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
-    return np.asarray(np.c_[np.full(len(places), 2), np.where(inside(places, boxes), areas, 3)].argmin(axis=1))
+    slots = np.zeros(len(places), np.intp)
+    within = inside(places, boxes)
+    for number in np.argsort((boxes[:, 0] - boxes[:, 2]) * (boxes[:, 3] - boxes[:, 1])).tolist():
+        slots[within[:, number]] = number + 1
+    return slots
 
 
 def look(points: Points, codebook: Codebook) -> Floats | None:

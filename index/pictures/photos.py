@@ -53,7 +53,7 @@ class Photo:
     """Finds keypoints by `located`."""
     likeliest: View
     other_axes: tuple[Axes, ...]
-    """What to try when the likeliest view finds nothing."""
+    """What to try when the likeliest view finds nothing: as it is held, other turns, no tilt, and foreshortened."""
 
     @cached_property
     def others(self) -> list[View]:
@@ -71,8 +71,8 @@ def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
     keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, _axes(tilt))
     turn, *doubtful = _likely_turns(descriptors[:JUDGES], codebook)
     right = tilt * 1j**turn
-    others = [_axes(tilt * 1j**each) for each in doubtful]
-    others += [_axes(1j**turn)] * (tilt != 1) + [(right / SQUEEZE, right * 1j * SQUEEZE)]
+    rights = dict.fromkeys([right, 1, *(tilt * 1j**each for each in doubtful), 1j**turn])
+    others = [*map(_axes, list(rights)[1:]), (right / SQUEEZE, right * 1j * SQUEEZE)]
     likeliest = View(turned(descriptors, turn), _axes(right), codebook)
     return Photo(keypoints, codebook, KDTree(located(keypoints.places, keypoints.sizes)), likeliest, tuple(others))
 
@@ -87,7 +87,7 @@ def _likely_turns(descriptors: Floats, codebook: Codebook) -> list[int]:
     fits = np.array([(parts @ codebook.atoms.transpose(0, 2, 1)).max(axis=2).mean(axis=0).sum() for parts in turns])
     fits /= max(len(descriptors), 1)
     fits[0] += UPRIGHT_BONUS
-    return [turn for turn in np.argsort(-fits).tolist() if turn == 0 or fits[turn] > fits.max() - DOUBT]
+    return [turn for turn in np.argsort(-fits).tolist() if fits[turn] > fits.max() - DOUBT]
 
 
 def located(places: Floats, sizes: Floats) -> Floats:

@@ -23,7 +23,7 @@ PAIRED, CHECKED = 24, 8
 OUTCLASSED = 0.3
 """A page with less than this share of the best cosine, or of the most pairs that agree, is not looked at further."""
 THRIFT = 4
-"""A view other than the likeliest gets this many times less of each."""
+"""A view other than the likeliest gets this many times less of each, until it finds something."""
 COSINE_POWER = 0.2
 """Of a page's cosine, beside the best, in its score. It decides between pages that the check finds nearly alike."""
 RUNNER_UP = 0.7
@@ -61,7 +61,9 @@ class PictureIndex:
     def search(self, photo: Photo, scope: Scope, top: int) -> list[Found]:
         """Return the pages that a photo shows, the best first, each with the region that fills most of the photo."""
         for number, view in enumerate(photo.views()):
-            checked = self.check(photo, view, scope, THRIFT if number else 1)
+            if number and not any(each.sighting.convincing for each in self.check(photo, view, scope, THRIFT)):
+                continue
+            checked = self.check(photo, view, scope)
             seen = (_region_in_view(each, scope.kind) for each in checked if each.sighting.convincing)
             if found := sorted(filter(None, seen), key=lambda each: -each.score):
                 return [each for each in found if each.score >= RUNNER_UP * found[0].score][:top]
