@@ -53,7 +53,7 @@ def test_from_typing_to_the_outlined_region_and_back(visit, open_site):
     page.keyboard.type("lass")
     page.get_by_role("button", name="lasso", exact=True).click()
     page.get_by_text("Filters").click()
-    page.get_by_label("In", exact=True).select_option("pdf")
+    page.get_by_role("combobox", name="Media").select_option("pdf")
     best = page.locator(".card").first
     expect(page).to_have_url(re.compile(r"/search\?q=lasso\+&media=pdf"))
     expect(best).to_contain_text("Machine Learning · lecture-4.pdf · page 3")

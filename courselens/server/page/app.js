@@ -15,7 +15,8 @@ const viewOf = (path) => {
 };
 
 function menu() {
-  const link = (href, text) => h("a", { href, "aria-current": viewOf(href) === viewOf(location.pathname) && "page" }, text);
+  const link = (href, text) =>
+    h("a", { href, "aria-current": viewOf(href) === viewOf(location.pathname) && "page" }, text);
   const signOut = telling(async () => {
     await call("/api/session", { method: "DELETE" });
     location.assign("/");
@@ -32,7 +33,9 @@ function failure(error) {
   const absent = error.status === 404;
   const title = absent ? "Nothing here" : error.status === 403 ? "Not open to you" : "That did not work";
   const why = absent ? "It may have been removed, or it belongs to a course that is not open to you." : error.message;
-  const way = absent ? h("a.button", { href: "/" }, "Search the archive") : h("button", { onclick: () => show(true) }, "Try again");
+  const way = absent
+    ? h("a.button", { href: "/" }, "Search the archive")
+    : h("button", { onclick: () => show(true) }, "Try again");
   return { title, content: h("div.message", {}, h("h1", {}, title), h("p", {}, why), way) };
 }
 

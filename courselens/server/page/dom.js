@@ -23,8 +23,18 @@ export function message(heading, ...body) {
 }
 
 export function table(caption, headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell === 0 ? "0" : cell))));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      row.map((cell) => h("td", {}, cell === 0 ? "0" : cell)),
+    ),
+  );
   const scroller = { tabindex: 0, role: "group", "aria-label": caption };
   return h("div.scroller", scroller, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }

@@ -15,7 +15,8 @@ function choice(name, label, options, chosen) {
 export function filterFields(courses, query) {
   const named = (names) => Object.fromEntries(names.map((name) => [name, name]));
   const terms = named(courses.flatMap((course) => course.terms));
-  const day = (name, label) => h("label", {}, h("span", {}, label), h("input", { type: "date", name, value: query[name] }));
+  const day = (name, label) =>
+    h("label", {}, h("span", {}, label), h("input", { type: "date", name, value: query[name] }));
   return h(
     "details.filters",
     { open: FILTERS.some((name) => query[name]) },
@@ -26,7 +27,7 @@ export function filterFields(courses, query) {
       choice("course", "Course", named(courses.map((course) => course.name)), query.course),
       (query.term || Object.keys(terms).length > 0) && choice("term", "Term", terms, query.term),
       choice("kind", "Kind", KINDS, query.kind),
-      choice("media", "In", MEDIA, query.media),
+      choice("media", "Media", MEDIA, query.media),
       day("since", "From"),
       day("until", "Until"),
     ),

@@ -50,7 +50,12 @@ export function card(hit, ...moreActions) {
   return h(
     "li.card",
     {},
-    h("div.crop", {}, picture, hit.start != null && h("span.time", { "aria-hidden": "true" }, `▶ ${place(hit).slice(3)}`)),
+    h(
+      "div.crop",
+      {},
+      picture,
+      hit.start != null && h("span.time", { "aria-hidden": "true" }, `▶ ${place(hit).slice(3)}`),
+    ),
     h(
       "div.about",
       {},

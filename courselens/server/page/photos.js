@@ -31,5 +31,8 @@ export function photoButton(use, signal) {
     take(event, chooser.files);
     chooser.value = "";
   });
-  return [chooser, h("button", { type: "button", onclick: () => chooser.click(), "aria-label": "Search by photo" }, "Photo")];
+  return [
+    chooser,
+    h("button", { type: "button", onclick: () => chooser.click(), "aria-label": "Search by photo" }, "Photo"),
+  ];
 }

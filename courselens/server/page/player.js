@@ -20,8 +20,11 @@ export function player({ file, pages, chapters }, { query, signal, keep }) {
   const choose = (chosen) => seek(chosen.start, chosen.id, chosen.page);
   const frame = sheet(file, { signal, outlined: Boolean(query.regions), onChoice: choose });
   const row = pages.length > 0 && strip(file, pages, (index) => seek(pages[index].start));
-  const timed = (start, ...text) => h("button.passage", { onclick: () => seek(start), dir: "auto" }, h("span.kind", {}, clock(start)), text);
-  const chapterButtons = chapters.map((each) => timed(each.start, h("strong", {}, each.title), each.summary && h("small", {}, each.summary)));
+  const timed = (start, ...text) =>
+    h("button.passage", { onclick: () => seek(start), dir: "auto" }, h("span.kind", {}, clock(start)), text);
+  const chapterButtons = chapters.map((each) =>
+    timed(each.start, h("strong", {}, each.title), each.summary && h("small", {}, each.summary)),
+  );
   const elsewhere = session.player && h("a.button.primary");
   let media = !session.player && file.media !== "captions" && mediaElement(file);
   const screen = h("div.screen", {}, media || [frame.picture, elsewhere]);
@@ -48,7 +51,11 @@ export function player({ file, pages, chapters }, { query, signal, keep }) {
     const refusal = await call(fileApi(file.id, "/media"), { headers: { range: "bytes=0-0" } }).catch((error) => error);
     const why = refusal?.message ?? `This browser cannot play the format of ${fileName(file.source)}.`;
     media = null;
-    fill(screen, h("p.notice", { role: "status" }, why, pages.length > 0 && " Here are its key frames instead."), frame.picture);
+    fill(
+      screen,
+      h("p.notice", { role: "status" }, why, pages.length > 0 && " Here are its key frames instead."),
+      frame.picture,
+    );
   }
 
   if (media) {
@@ -62,7 +69,10 @@ export function player({ file, pages, chapters }, { query, signal, keep }) {
       if (signal.aborted || Math.abs(target.currentTime - time) < SLACK_SECONDS) return;
       time = target.currentTime;
       follow();
-      const played = Array.from({ length: target.played.length }, (_, n) => target.played.end(n) - target.played.start(n));
+      const played = Array.from(
+        { length: target.played.length },
+        (_, n) => target.played.end(n) - target.played.start(n),
+      );
       if (hit && !watched && played.reduce((sum, each) => sum + each, 0) >= WATCHED_SECONDS) {
         watched = true;
         record(hit, "watched").catch(() => (watched = false));
@@ -71,18 +81,33 @@ export function player({ file, pages, chapters }, { query, signal, keep }) {
     media.addEventListener("pause", () => signal.aborted || remember());
   }
   return {
-    stage: [screen, row.element, chapters.length > 0 && h("section", {}, h("h2", {}, "Chapters"), list(chapterButtons)), transcript(file, timed)],
+    stage: [
+      screen,
+      row.element,
+      chapters.length > 0 && h("section", {}, h("h2", {}, "Chapters"), list(chapterButtons)),
+      transcript(file, timed),
+    ],
     side: [searchWithin(file, signal, choose), row && [media && frame.picture, frame.switcher, frame.text]],
     shown: () => follow(Number(query.page)),
   };
 }
 
-const list = (buttons) => h("ol.passages", {}, buttons.map((button) => h("li", {}, button)));
+const list = (buttons) =>
+  h(
+    "ol.passages",
+    {},
+    buttons.map((button) => h("li", {}, button)),
+  );
 
 function mediaElement(file) {
-  const captions = file.cues > 0 && h("track", { kind: "captions", label: "Captions", src: fileApi(file.id, "/exports/captions") });
+  const captions =
+    file.cues > 0 && h("track", { kind: "captions", label: "Captions", src: fileApi(file.id, "/exports/captions") });
   const attributes = { src: fileApi(file.id, "/media"), controls: true, playsinline: true, preload: "metadata" };
-  return h(file.media === "audio" ? "audio" : "video", { ...attributes, "aria-label": fileName(file.source) }, captions);
+  return h(
+    file.media === "audio" ? "audio" : "video",
+    { ...attributes, "aria-label": fileName(file.source) },
+    captions,
+  );
 }
 
 function transcript(file, timed) {
@@ -92,5 +117,8 @@ function transcript(file, timed) {
     const { cues } = await call(fileApi(file.id, "/transcript"));
     fill(body, list(cues.map((cue) => timed(cue.start, cue.text))));
   });
-  return file.cues > 0 && h("details.transcript", { ontoggle: load, open: !file.pages }, h("summary", {}, "Transcript"), body);
+  return (
+    file.cues > 0 &&
+    h("details.transcript", { ontoggle: load, open: !file.pages }, h("summary", {}, "Transcript"), body)
+  );
 }

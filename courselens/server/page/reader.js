@@ -9,13 +9,20 @@ import { searchWithin } from "./within.js";
 export function reader({ file, pages }, { query, signal, keep }) {
   if (!pages.length) return { stage: message("This file has no pages"), side: [] };
   // The steps of a slide that builds up are merged into its last, so a number may be missing.
-  const indexOf = (number) => Math.max(pages.findIndex((page) => page.number >= number), 0);
+  const indexOf = (number) =>
+    Math.max(
+      pages.findIndex((page) => page.number >= number),
+      0,
+    );
   let at = indexOf(Math.min(Number(query.page), pages.at(-1).number));
   const remember = (hit) => keep(fileUrl(file.id, { page: pages[at].number, hit, regions: query.regions }));
   const page = sheet(file, { signal, outlined: Boolean(query.regions), onChoice: (hit) => remember(hit.id) });
   const row = strip(file, pages, (index) => turn(index));
   const counter = h("span", { role: "status" });
-  const [back, forth] = [["Previous", -1], ["Next", 1]].map(([text, step]) => h("button", { onclick: () => turn(at + step) }, text));
+  const [back, forth] = [
+    ["Previous", -1],
+    ["Next", 1],
+  ].map(([text, step]) => h("button", { onclick: () => turn(at + step) }, text));
 
   function turn(index, hit) {
     if (!pages[index]) return;
@@ -35,7 +42,11 @@ export function reader({ file, pages }, { query, signal, keep }) {
   addEventListener("keydown", onKey, { signal });
   const several = pages.length > 1;
   return {
-    stage: [page.picture, h("div.controls", {}, several && h("div.pager", {}, back, counter, forth), page.switcher), several && row.element],
+    stage: [
+      page.picture,
+      h("div.controls", {}, several && h("div.pager", {}, back, counter, forth), page.switcher),
+      several && row.element,
+    ],
     side: [several && searchWithin(file, signal, (hit) => turn(indexOf(hit.page), hit.id)), page.text],
     shown: () => turn(at, query.hit),
   };

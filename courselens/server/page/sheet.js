@@ -18,11 +18,21 @@ export function sheet(file, { signal, outlined, onChoice }) {
     const boxes = page.regions.map((region, at) => {
       const box = h(`span.region.${region.kind}`, { "data-kind": region.kind, onclick: () => choose(at) });
       const [left, top, right, bottom] = region.box.map((side) => side * 100);
-      Object.assign(box.style, { left: `${left}%`, top: `${top}%`, width: `${right - left}%`, height: `${bottom - top}%` });
+      Object.assign(box.style, {
+        left: `${left}%`,
+        top: `${top}%`,
+        width: `${right - left}%`,
+        height: `${bottom - top}%`,
+      });
       return box;
     });
     const buttons = page.regions.map((region, at) =>
-      h(`button.passage.${region.kind}`, { onclick: () => choose(at), dir: "auto" }, h("span.kind", {}, KINDS[region.kind]), region.text),
+      h(
+        `button.passage.${region.kind}`,
+        { onclick: () => choose(at), dir: "auto" },
+        h("span.kind", {}, KINDS[region.kind]),
+        region.text,
+      ),
     );
     const offer = h("div");
     function mark(at) {
@@ -37,7 +47,13 @@ export function sheet(file, { signal, outlined, onChoice }) {
     const alt = `${page.title || `Page ${page.number}`}. Its text follows under "On this page".`;
     const image = h("img", { src: fileApi(file.id, `/pages/${page.number}/image`, { width: 1600 }), alt });
     fill(picture, h("div.frame", {}, image, h("div", { "aria-hidden": "true" }, boxes)));
-    const passages = buttons.length ? h("ul.passages", {}, buttons.map((button) => h("li", {}, button))) : h("p.where", {}, "Nothing was found on it.");
+    const passages = buttons.length
+      ? h(
+          "ul.passages",
+          {},
+          buttons.map((button) => h("li", {}, button)),
+        )
+      : h("p.where", {}, "Nothing was found on it.");
     fill(text, h("h2", {}, "On this page"), links(page.links), passages);
     mark(page.regions.findIndex((region) => region.id === chosen));
   }

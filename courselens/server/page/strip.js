@@ -7,7 +7,11 @@ import { clock } from "./words.js";
 export function strip(file, pages, onChoice) {
   const buttons = pages.map((page, at) => {
     const label = page.start == null ? String(page.number) : clock(page.start);
-    const picture = h("img", { src: fileApi(file.id, `/pages/${page.number}/image`, { width: 280 }), alt: "", loading: "lazy" });
+    const picture = h("img", {
+      src: fileApi(file.id, `/pages/${page.number}/image`, { width: 280 }),
+      alt: "",
+      loading: "lazy",
+    });
     return h("button", { onclick: () => onChoice(at), "aria-label": `${label} ${page.title}` }, picture, label);
   });
   const onkeydown = (event) => {
@@ -18,7 +22,11 @@ export function strip(file, pages, onChoice) {
     next.focus();
     next.click();
   };
-  const element = h("div.strip", { role: "toolbar", "aria-label": file.media === "video" ? "Key frames" : "Pages", onkeydown }, buttons);
+  const element = h(
+    "div.strip",
+    { role: "toolbar", "aria-label": file.media === "video" ? "Key frames" : "Pages", onkeydown },
+    buttons,
+  );
   function mark(at) {
     markCurrent(buttons, at);
     buttons.forEach((button, each) => (button.tabIndex = each === at ? 0 : -1));

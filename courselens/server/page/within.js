@@ -15,7 +15,13 @@ export function searchWithin(file, signal, onChoice) {
   // A lecture's other recordings are searched too, and open in a view of their own.
   const item = (hit) => {
     const parts = [h("span.kind", {}, place(hit) || KINDS[hit.kind]), hit.text ? excerpt(hit) : KINDS[hit.kind]];
-    return h("li", {}, hit.file === file.id ? h("button.passage", { onclick: () => onChoice(hit) }, parts) : h("a.passage", { href: hit.url }, parts));
+    return h(
+      "li",
+      {},
+      hit.file === file.id
+        ? h("button.passage", { onclick: () => onChoice(hit) }, parts)
+        : h("a.passage", { href: hit.url }, parts),
+    );
   };
   const search = telling(async () => {
     const [signal, q] = [fresh(), box.value.trim()];

@@ -62,7 +62,7 @@ def sign_in_by_token(request: Request, response: Response, given: Token) -> Sess
     return _session(site, person)
 
 
-@light.delete("/api/session", status_code=HTTPStatus.NO_CONTENT)
+@light.delete("/api/session", status_code=HTTPStatus.NO_CONTENT, response_class=Response)
 def sign_out(request: Request, response: Response) -> None:
     """End the session."""
     site = site_of(request)

@@ -17,7 +17,10 @@ export async function render({ query: { course }, signal }) {
       h("p.where", {}, [...terms, counted(files, "file")].join(" · ")),
     );
   const none = message("No course is open to you yet", "Ask your lecturer or the media team for access.");
-  return { title: "Courses", content: [h("h1", {}, "Courses"), courses.length ? h("ul.tiles", {}, courses.map(tile)) : none] };
+  return {
+    title: "Courses",
+    content: [h("h1", {}, "Courses"), courses.length ? h("ul.tiles", {}, courses.map(tile)) : none],
+  };
 }
 
 async function files(course, signal) {
@@ -34,7 +37,10 @@ async function files(course, signal) {
   const any = await add();
   const search = h("a.button", { href: address("/", { course }) }, "Search this course");
   const none = message("Nothing to show", "This course has no files that are open to you.");
-  return { title: course, content: [h("div.heading", {}, h("h1", {}, course), any && search), any ? [list, more] : none] };
+  return {
+    title: course,
+    content: [h("div.heading", {}, h("h1", {}, course), any && search), any ? [list, more] : none],
+  };
 }
 
 function fileTile(file) {

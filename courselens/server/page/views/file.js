@@ -17,7 +17,12 @@ export async function render(context) {
     toast("The address of this very place is copied.");
   });
   const tools = h("div.actions", {}, h("button", { onclick: copy }, "Copy link"), downloads(summary));
-  const heading = h("div.heading", {}, h("div", {}, h("p.where", {}, course, file.term && ` · ${file.term}`), h("h1", {}, fileName(file.source))), tools);
+  const heading = h(
+    "div.heading",
+    {},
+    h("div", {}, h("p.where", {}, course, file.term && ` · ${file.term}`), h("h1", {}, fileName(file.source))),
+    tools,
+  );
   const content = [heading, h("div.viewer", {}, h("div.stage", {}, view.stage), h("div.side", {}, view.side))];
   return { title: fileName(file.source), content, shown: view.shown };
 }
@@ -29,6 +34,12 @@ function downloads({ file, chapters }) {
     chapters.length > 0 && ["chapters", "Chapters (WebVTT)"],
     file.cues > 0 && ["captions", "Captions (WebVTT)"],
   ];
-  const item = ([format, text]) => h("li", {}, h("a", { href: fileApi(file.id, `/exports/${format}`), download: true }, text));
-  return h("details.downloads", {}, h("summary.button", {}, "Download"), h("ul", {}, formats.filter(Boolean).map(item)));
+  const item = ([format, text]) =>
+    h("li", {}, h("a", { href: fileApi(file.id, `/exports/${format}`), download: true }, text));
+  return h(
+    "details.downloads",
+    {},
+    h("summary.button", {}, "Download"),
+    h("ul", {}, formats.filter(Boolean).map(item)),
+  );
 }

@@ -6,7 +6,10 @@ import { card } from "../hits.js";
 import { fileName, place } from "../words.js";
 
 export async function render({ signal }) {
-  const [{ hits }, learner] = await Promise.all([call("/api/recommendations", { signal }), call("/api/learner", { signal })]);
+  const [{ hits }, learner] = await Promise.all([
+    call("/api/recommendations", { signal }),
+    call("/api/learner", { signal }),
+  ]);
   const dismissable = (hit) => {
     const dismiss = telling(async () => {
       await record(hit.id, "dismissed");
@@ -23,7 +26,10 @@ export async function render({ signal }) {
   const saved = new Map(
     learner.events
       .filter((event) => event.action === "saved" && event.source)
-      .map((event) => [fileUrl(event.file, { page: event.page, t: event.start }), `${fileName(event.source)}, ${place(event)}`]),
+      .map((event) => [
+        fileUrl(event.file, { page: event.page, t: event.start }),
+        `${fileName(event.source)}, ${place(event)}`,
+      ]),
   );
   const chips = Array.from(saved, ([href, text]) => h("a.chip", { href }, text));
   const content = h(
@@ -32,7 +38,9 @@ export async function render({ signal }) {
     h("h1", {}, "For you"),
     h("p.lead", {}, lead, h("a", { href: "/my-data" }, "You decide what is kept.")),
     chips.length > 0 && h("section", {}, h("h2", {}, "Saved"), h("div.chips", {}, chips)),
-    hits.length ? h("ol.cards", {}, hits.map(dismissable)) : message("Nothing new to suggest", "Come back when the next lecture is in."),
+    hits.length
+      ? h("ol.cards", {}, hits.map(dismissable))
+      : message("Nothing new to suggest", "Come back when the next lecture is in."),
   );
   return { title: "For you", content };
 }

@@ -28,12 +28,21 @@ export async function render({ signal }) {
     "div.narrow",
     {},
     h("h1", {}, "My data"),
-    h("p.lead", {}, "Courselens notes what you open, watch, save and dismiss, to order your results and suggest what is next. Your searches and photos are not stored."),
+    h(
+      "p.lead",
+      {},
+      "Courselens notes what you open, watch, save and dismiss, to order your results and suggest what is next. Your searches and photos are not stored.",
+    ),
     h(
       "div.panel",
       {},
       h("label.switch", {}, switcher, "Personalise my results and suggestions"),
-      h("div.actions", {}, h("a.button", { href: "/api/learner", download: "my-courselens-data.json" }, "Download my data"), h("button.danger", { onclick: erase }, "Erase my data")),
+      h(
+        "div.actions",
+        {},
+        h("a.button", { href: "/api/learner", download: "my-courselens-data.json" }, "Download my data"),
+        h("button.danger", { onclick: erase }, "Erase my data"),
+      ),
     ),
     stored,
   );
@@ -41,11 +50,23 @@ export async function render({ signal }) {
 }
 
 function describe({ learner, courses, events }) {
-  const what = (event) => (event.source ? h("a", { href: fileUrl(event.file, { page: event.page, t: event.start }) }, `${fileName(event.source)}, ${place(event)}`) : "A file that is no longer open to you");
+  const what = (event) =>
+    event.source
+      ? h(
+          "a",
+          { href: fileUrl(event.file, { page: event.page, t: event.start }) },
+          `${fileName(event.source)}, ${place(event)}`,
+        )
+      : "A file that is no longer open to you";
   const rows = events.slice(0, MOST_EVENTS).map((event) => [moment(event.time), event.action, what(event)]);
   return [
     h("h2", {}, "What is stored"),
-    h("p", {}, `Under the id ${learner}: ${counted(events.length, "event")} and ${counted(courses.length, "enrolment")}`, courses.length ? ` (${courses.join(", ")}).` : "."),
+    h(
+      "p",
+      {},
+      `Under the id ${learner}: ${counted(events.length, "event")} and ${counted(courses.length, "enrolment")}`,
+      courses.length ? ` (${courses.join(", ")}).` : ".",
+    ),
     rows.length > 0 && table("The latest events", ["When", "Action", "What"], rows),
   ];
 }

@@ -32,9 +32,24 @@ export async function render({ query, signal, keep }) {
   const [subject, suggestions, results] = [h("div.subject"), h("div.chips"), h("div")];
   const status = h("p.status", { role: "status" });
   const usePhoto = (file) => restart({ photo: (lastPhoto = file), text: "" });
-  const form = h("form", { role: "search" }, h("div.bar", {}, box, photoButton(usePhoto, signal)), filterFields(courses, query));
+  const form = h(
+    "form",
+    { role: "search" },
+    h("div.bar", {}, box, photoButton(usePhoto, signal)),
+    filterFields(courses, query),
+  );
   const lead = h("p.lead", {}, "Search slides, boards and what was said. Or paste a photo of a slide.");
-  const content = h("div.search", {}, h("h1", {}, "Find it in the lectures"), lead, form, suggestions, subject, status, results);
+  const content = h(
+    "div.search",
+    {},
+    h("h1", {}, "Find it in the lectures"),
+    lead,
+    form,
+    suggestions,
+    subject,
+    status,
+    results,
+  );
 
   const filters = () => Object.fromEntries(FILTERS.map((name) => [name, form.elements[name]?.value]));
 
@@ -80,7 +95,11 @@ export async function render({ query, signal, keep }) {
       list.append(...cards);
       more.hidden = !found.more;
       const count = list.children.length;
-      fill(status, count ? `${found.more ? "The first " : ""}${counted(count, "result")}. ` : "No results. ", found.notices.join(" "));
+      fill(
+        status,
+        count ? `${found.more ? "The first " : ""}${counted(count, "result")}. ` : "No results. ",
+        found.notices.join(" "),
+      );
       return cards[0];
     };
     more.onclick = telling(async () => {
@@ -96,10 +115,15 @@ export async function render({ query, signal, keep }) {
 
   async function suggest(signal) {
     const typed = box.value;
-    const found = /\S\S$/.test(typed) ? await call(address("/api/suggestions", { q: typed, ...filters() }), { signal }) : null;
+    const found = /\S\S$/.test(typed)
+      ? await call(address("/api/suggestions", { q: typed, ...filters() }), { signal })
+      : null;
     const others = (found?.suggestions ?? []).filter((text) => text.toLowerCase() !== typed.toLowerCase()).slice(0, 4);
     const pick = (text) => () => [restart({ photo, text: `${text} ` }), box.focus()];
-    fill(suggestions, others.map((text) => h("button.chip", { onclick: pick(text) }, text)));
+    fill(
+      suggestions,
+      others.map((text) => h("button.chip", { onclick: pick(text) }, text)),
+    );
   }
 
   function showSubject() {
@@ -122,8 +146,14 @@ export async function render({ query, signal, keep }) {
 }
 
 function invitation(courses) {
-  if (!courses.length) return message("No course is open to you yet", "Ask your lecturer or the media team for access.");
+  if (!courses.length)
+    return message("No course is open to you yet", "Ask your lecturer or the media team for access.");
   const chip = ({ name }) => h("a.chip", { href: address("/courses", { course: name }) }, name);
   const rest = courses.length > MOST_COURSES && h("a.chip", { href: "/courses" }, `All ${courses.length} courses`);
-  return h("section.invitation", {}, h("h2", {}, "Or browse a course"), h("div.chips", {}, courses.slice(0, MOST_COURSES).map(chip), rest));
+  return h(
+    "section.invitation",
+    {},
+    h("h2", {}, "Or browse a course"),
+    h("div.chips", {}, courses.slice(0, MOST_COURSES).map(chip), rest),
+  );
 }

@@ -15,16 +15,33 @@ export function render() {
       fill(fault, error.message);
     }
   }
-  const form = h("form.token", { onsubmit }, h("label", {}, h("span", {}, "Token"), token), h("button", {}, "Use the token"), fault);
+  const form = h(
+    "form.token",
+    { onsubmit },
+    h("label", {}, h("span", {}, "Token"), token),
+    h("button", {}, "Use the token"),
+    fault,
+  );
   const login = address("/auth/login", { next: location.pathname + location.search });
-  const failed = location.hash === "#failed" && h("p.fault", { role: "alert" }, "The sign-in did not succeed. Try again, and tell the media team if it keeps failing.");
+  const failed =
+    location.hash === "#failed" &&
+    h(
+      "p.fault",
+      { role: "alert" },
+      "The sign-in did not succeed. Try again, and tell the media team if it keeps failing.",
+    );
   const content = h(
     "div.message",
     {},
     h("h1", {}, "Sign in to search your lectures"),
     h("p", {}, "Find the very formula, figure or sentence, and the second at which it came up."),
     failed,
-    session.provider ? [h("a.button.primary", { href: login, target: "_top" }, "Sign in"), h("details", {}, h("summary", {}, "I have a token"), form)] : form,
+    session.provider
+      ? [
+          h("a.button.primary", { href: login, target: "_top" }, "Sign in"),
+          h("details", {}, h("summary", {}, "I have a token"), form),
+        ]
+      : form,
   );
   return { title: "Sign in", content };
 }
