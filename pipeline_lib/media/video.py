@@ -1,5 +1,6 @@
 """Opens a recording, and hands out its packets and frames on the player's clock."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,9 @@ from pipeline_lib.media.container import check_length, check_whole, open_contain
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
 MAX_FRAME_PIXELS = 8192 * 8192
+# x264 writes its settings into its first packet. With one reference, as in the presets that live recorders use, a
+# P-frame refers only to the one before it.
+_X264, _HEADER_BYTES = re.compile(rb"x264 - core .* ref=(\d+) .* interlaced=0 .* bframes=(\d+) "), 2048
 
 
 class Video:
@@ -31,6 +35,8 @@ class Video:
         self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self.end = 0.0
         """Where the packets read so far end, in any track. A player shows the last frame until then."""
+        self.spare_frames = 0
+        """How many B-frames may come in a row, if the encoder says that no other frame refers to them."""
         for decoder in (self.decoder, self.key_decoder):
             decoder.thread_count = 1  # frame threads cost more CPU in all, and files are read side by side anyway
             decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
@@ -52,6 +58,8 @@ class Video:
                 self.end = ends - self._origin
                 check_length(self.end)
             if packet.stream_index == self._stream.index:
+                if packet.is_keyframe and (stated := _X264.search(bytes(memoryview(packet)[:_HEADER_BYTES]))):
+                    self.spare_frames = int(stated[2]) if stated[1] == b"1" else 0
                 yield packet  # type: ignore[misc]
         check_whole(self._container, self.end)
 

@@ -40,7 +40,7 @@ class Arrivals:
 
     def first_seen(self, box: Edges, new: Picture, old: Picture | None, since: float) -> float:
         """Return when the ink in a box of the latest look, but for that of an older picture, began to show."""
-        window, latest = under(box + (-1, -1, 1, 1), 1), self._seen[-1]
+        window, latest = under(np.add(box, (-1, -1, 1, 1)), 1), self._seen[-1]
         inked = new.inked[window]
         ink = inked if old is None else inked & ~old.inked[window]
         if ink.sum() < LEAST_PIXELS:

@@ -50,7 +50,7 @@ def patches(cells: Cells) -> Iterator[tuple[Window, Cells]]:
 
 def under(box: Edges, side: int = CELL) -> Window:
     """Index the cells that a box touches, or with a side of 1 its pixels."""
-    x0, y0, x1, y1 = (max(round(edge), 0) for edge in box.tolist())
+    x0, y0, x1, y1 = [round(edge) if edge > 0 else 0 for edge in box.tolist()]
     return slice(y0 // side, -(-y1 // side)), slice(x0 // side, -(-x1 // side))
 
 

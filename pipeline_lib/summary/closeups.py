@@ -45,8 +45,8 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
     old, new = before.closeup(box), after.closeup(box)
     if before.move is not after.move:
         old = _aligned(old, new)
-    old, new = old - np.median(old[::2, ::2]), new - np.median(new[::2, ::2])
-    contrast = float(np.percentile(np.abs(old), 99))
+    old, new = old - _ranked(old, 0.5), new - _ranked(new, 0.5)
+    contrast = _ranked(np.abs(old), 0.99)
     if contrast < LEAST_CONTRAST:
         return False
     flipped, was, now = (
@@ -73,6 +73,11 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
         if not within or caret or ink[y - 1 : y + height + 1, x - 1 : x + width + 1].sum() < total / 4:
             return False
     return True
+
+
+def _ranked(values: Floats, share: float) -> float:
+    sample = np.sort(values[::2, ::2], axis=None)
+    return float(sample[int(share * len(sample))])
 
 
 def _aligned(old: Floats, new: Floats) -> Floats:

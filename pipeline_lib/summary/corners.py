@@ -24,7 +24,8 @@ Quad = NDArray[np.float32]
 def find_corners(pixels: Pixels, lines: list[Point]) -> tuple[Point, ...]:
     """Return the corners clockwise from the top left, or none. ``lines`` holds the centres of the lines of text."""
     size = WIDTH, max(round(WIDTH * pixels.shape[0] / pixels.shape[1]), 1)
-    grey = np.asarray(cv2.medianBlur(shrink(pixels, *size).max(axis=2), 5), np.uint8)
+    blue, green, red = cv2.split(shrink(pixels, *size))
+    grey = np.asarray(cv2.medianBlur(cv2.max(blue, cv2.max(green, red)), 5), np.uint8)
     best = max((quad for quad in _quads(grey) if _is_edged(grey, quad)), key=cv2.contourArea, default=None)
     if best is None or np.abs(np.roll(best, -1, axis=0) - best).min(axis=1).max() < SKEW * WIDTH:
         return ()
@@ -39,7 +40,9 @@ def _quads(grey: Pixels) -> Iterator[Quad]:
     for level in LEVELS:
         for contour in cv2.findContours((grey > level).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             hull = cv2.convexHull(contour) if len(contour) >= 4 else contour
-            if len(hull) >= 4 and cv2.contourArea(hull) > LEAST_AREA * grey.size:
+            _, _, width, height = cv2.boundingRect(hull)
+            framed = width < grey.shape[1] - 1 and height < grey.shape[0] - 1
+            if framed and len(hull) >= 4 and cv2.contourArea(hull) > LEAST_AREA * grey.size:
                 quad = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
                 across, down = (quad - quad.mean(axis=0)).T
                 yield np.asarray(quad[np.argsort(np.arctan2(down, across))], np.float32)

@@ -2,13 +2,11 @@
 
 from enum import Enum, auto
 
-import numpy as np
-
-from pipeline_lib.summary.cells import Cells
+from pipeline_lib.summary.cells import Cells, patches, widen
 from pipeline_lib.summary.closeups import is_edit
 from pipeline_lib.summary.differences import Difference, vanished
 from pipeline_lib.summary.edits import source, suspects
-from pipeline_lib.summary.evidence import FOOT, SPOT, content_among, is_replaced
+from pipeline_lib.summary.evidence import FOOT, POINTER, SPOT, content_among, is_replaced
 from pipeline_lib.summary.looks import Look
 from pipeline_lib.summary.pointer import pointer_moves
 
@@ -21,23 +19,25 @@ class News(Enum):
     WENT = auto()
 
 
-def news(first: Look, second: Look, restless: Cells | None) -> News:
-    """Compare two looks. What keeps moving is left out, and so are a pointer and subtitles."""
+def news(first: Look, second: Look, unheeded: Cells) -> News:
+    """Compare two looks, but for some cells. A pointer and subtitles are no news."""
     before, after = first.picture, second.picture
     if before.blank and not after.blank:
         return News.WENT
     difference = Difference(before, after)
-    heeded = np.ones_like(before.marked) if restless is None else ~restless
-    changed, faint = difference.cells() & heeded, difference.faint() & heeded
+    changed, faint = difference.cells() & ~unheeded, difference.faint() & ~unheeded
     if not faint.any():
         return News.NONE
-    covered = difference.covered()
-    if content_among(vanished(before, after) & changed, changed).any() or is_replaced(before, after, covered):
+    gone, come = (vanished(*pair) & changed for pair in ((before, after), (after, before)))
+    if content_among(gone, changed).any() or is_replaced(before, after, difference.covered()):
         return News.WENT
-    old, new, inked = source(first), source(second), before.marked & after.marked
-    come = vanished(after, before) & changed
-    for window in pointer_moves(old, new, changed) or ():
-        inked[window] = come[window] = False
-    if any(is_edit(old, new, window) for window in suspects(changed, faint, inked)):
-        return News.WENT
-    return News.CAME if come[: round(FOOT * len(come))].sum() >= 2 or come.sum() > SPOT**2 else News.NONE
+    old, new = source(first), source(second)
+    if edits := [each for each in suspects(changed, faint, before.marked & after.marked) if is_edit(old, new, each)]:
+        for window in pointer_moves(old, new, changed) or ():
+            faint[window] = False
+        if any(faint[window].any() for window in edits):
+            return News.WENT
+    # One speck may be the pointer, if something went from elsewhere.
+    spots = [own for (rows, _), own in patches(widen(come, 1)) if rows.start < FOOT * len(come) or own.sum() > SPOT**2]
+    pointed = len(spots) == 1 and max(spots[0].shape) <= POINTER + 2 and (changed & ~widen(come, 1)).any()
+    return News.CAME if spots and not pointed else News.NONE

@@ -23,6 +23,7 @@ from pipeline_lib.summary.tiles import webcam_tiles
 from pipeline_lib.summary.tracker import Lifeline
 from pipeline_lib.text.strips import WORD_ASPECT
 
+PLAINLY_WORDS = 3  # long lines
 BRIEF = 2.7  # seconds; what is left of a slide for less than this is its way out, not a slide
 
 
@@ -44,12 +45,12 @@ def _pages(video: Video) -> Iterator[Page]:
             held = replace(held[0], end=end), held[1]
             continue
         page, shown, pixels = _page(segment, held[0].number + 1 if held else 1, video.pixel_aspect)
-        if held and follows and segment.cause not in (Cause.EDIT, Cause.OUT_OF_VIEW):
-            if kept(held[1], shown, 0.0 if segment.end - segment.start < BRIEF else 1.0):
-                held = replace(held[0], end=end), held[1]
-                continue
+        doubted = follows and segment.cause not in (Cause.EDIT, Cause.OUT_OF_VIEW)
+        if held and doubted and kept(held[1], shown, 0.0 if segment.end - segment.start < BRIEF else 1.0):
+            held = replace(held[0], end=end), held[1]
+            continue
         doubtful = segment.lively and (segment.cause is Cause.NEW_SHOT or not among_slides)
-        among_slides = not doubtful or _shows_words(pixels)
+        among_slides = not doubtful or _shows_words(segment, pixels)
         if among_slides:
             if held:
                 yield held[0]
@@ -60,7 +61,7 @@ def _pages(video: Video) -> Iterator[Page]:
 
 def _segments(video: Video) -> Iterator[Segment]:
     segmenter: Segmenter | None = None
-    looks = Scanner(video, lambda: segmenter.watcher.motion.restless if segmenter else None).looks()
+    looks = Scanner(video, lambda: segmenter.watcher.unheeded() if segmenter else None).looks()
     for step in steps(looks, lambda: video.end):
         segmenter = segmenter or Segmenter(step)
         yield from segmenter.feed(step)
@@ -99,8 +100,11 @@ def _appearances(segment: Segment, frame: KeyFrame) -> list[tuple[Lifeline, Appe
     return found
 
 
-def _shows_words(pixels: Pixels) -> bool:
-    # Only a lively segment comes here, for a closer look than the tracker's.
+def _shows_words(segment: Segment, pixels: Pixels) -> bool:
+    boxes = [box for each, box in segment.state.boxes.items() if each.instance.appearance is not None]
+    if sum(x1 - x0 > 2 * WORD_ASPECT * (y1 - y0) for x0, y0, x1, y1 in boxes) >= PLAINLY_WORDS:
+        return True
+    # Only a lively segment with few lines comes here, for a closer look than the tracker's.
     from pipeline_lib.models.files import BUNDLED
     from pipeline_lib.models.runtime import engine
     from pipeline_lib.models.views import look

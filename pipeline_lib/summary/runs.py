@@ -62,6 +62,8 @@ class Run:
         between = self.spikes[(self.times[self.spikes] > after) & (self.times[self.spikes] <= until)]
         if len(between):
             return float(self.times[between[self.sizes[between].argmax()]])
+        if until >= self.end:  # an encoder puts a key frame at a change
+            return until
         return float(self.times[self.times >= max((after + until) / 2, until - UNSEEN)].min(initial=until))
 
     @cached_property

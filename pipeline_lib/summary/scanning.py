@@ -22,8 +22,10 @@ from pipeline_lib.summary.runs import Run
 STEP = 0.45  # seconds between looks where the picture is changing
 STRIDE = 2.4  # and where the packets say that it is not
 BEFORE, AFTER = 0.7, 1.2  # seconds around a spike that get close looks: the old slide at rest, then the new one
+BUSY = 4.0  # seconds of close looks after a change that the packets did not announce
 SHORT_RUN = 2.6  # seconds; a slide shown for three cannot hide between key frames this close
 BRIEF = 0.15  # seconds; a frame that nothing refers to and that is shown for less than this is not decoded
+BRIEF_GROUP = 0.28  # nor are the B-frames between two others that lie closer than this, if nothing else needs them
 GROWTH = 1.5  # new ink costs at most this many times as much in a spike as it adds to the next key frame
 MAX_RUN_PACKETS, MAX_RUN_BYTES = 10_000, 128 << 20  # beyond these a run is decoded without waiting for its end
 
@@ -31,9 +33,10 @@ MAX_RUN_PACKETS, MAX_RUN_BYTES = 10_000, 128 << 20  # beyond these a run is deco
 class Scanner:
     """Yields a recording's looks in order of time."""
 
-    def __init__(self, video: Video, restless: Callable[[], Cells | None]) -> None:
+    def __init__(self, video: Video, unheeded: Callable[[], Cells | None]) -> None:
         self._video = video
-        self._restless = restless
+        self._unheeded = unheeded
+        self._busy_until = -np.inf
         self._last: Look | None = None
 
     def looks(self) -> Iterator[Look]:
@@ -87,26 +90,27 @@ class Scanner:
                 return
         sparing = run.telling and opening is not None
         last_spike = run.times[run.spikes].max(initial=run.times[0] - AFTER)
-        for look in self._sample(run, sparing, fresh=opening is not None):
+        for look in self._sample(run, fresh=opening is not None):
             yield look
             rested = look.time + look.held >= last_spike + AFTER - STEP
             if sparing and closing and rested and self._news(look, closing) is News.NONE:
                 return
 
-    def _sample(self, run: Run, sparing: bool, fresh: bool) -> Iterator[Look]:
-        """Decode a run and look at it step by step, or in strides where its packets are quiet."""
+    def _sample(self, run: Run, fresh: bool) -> Iterator[Look]:
+        """Decode a run and look at it in strides, or step by step where a packet or a stride shows a change."""
         marks = np.append(run.times[run.spikes], run.end)  # the next key frame may itself be a change
         passed: list[tuple[VideoFrame, float, float]] = []
         for frame, time, held in self._frames(run, fresh):
             last = self._last
             if last and time - (passed[-1][1] if passed else last.time) < STEP and held < STEP:
                 continue
-            near = ((time > marks - BEFORE) & (time < marks + AFTER)).any()
-            if last and sparing and not near and time - last.time < STRIDE and held < STEP:
+            near = ((time > marks - BEFORE) & (time < marks + AFTER)).any() or time < self._busy_until
+            if last and not near and time - last.time < STRIDE and held < STEP:
                 passed.append((frame, time, held))
                 continue
             look = self._look(run, frame, time, held)
             if last and passed and self._news(last, look) is not News.NONE:  # a pen or a wipe costs few bytes
+                self._busy_until = time + (AFTER if run.telling else BUSY)
                 yield from (self._look(run, *each) for each in passed)
             passed.clear()
             yield replace(look, onset=self._onset(run, time))
@@ -129,7 +133,8 @@ class Scanner:
         return found is News.NONE and (length <= SHORT_RUN or (run.telling and run.excess <= GROWTH * growth))
 
     def _news(self, first: Look, second: Look) -> News:
-        return news(first, second, self._restless())
+        unheeded = self._unheeded()
+        return news(first, second, np.zeros_like(first.picture.marked) if unheeded is None else unheeded)
 
     def _frames(self, run: Run, fresh: bool) -> Iterator[tuple[VideoFrame, float, float]]:
         """Decode a run, and yield each frame with its time and how long it stays."""
@@ -137,9 +142,11 @@ class Scanner:
         if fresh:
             decoder.flush_buffers()
         holds = dict(zip(run.times.tolist(), run.holds.tolist(), strict=True))
+        # Frames go by the group or not at all, since a B-frame may refer to another.
+        grouped = self._video.spare_frames and (self._video.spare_frames + 1) * run.holds.max() < BRIEF_GROUP
         for packet in [*run.packets, None] if run.whole else run.packets:
             brief = packet is not None and holds[self._video.seconds(packet.pts)] < BRIEF
-            decoder.skip_frame = "NONREF" if brief else "DEFAULT"
+            decoder.skip_frame = "BIDIR" if grouped else "NONREF" if brief else "DEFAULT"
             for frame in _decode(decoder, packet):
                 time = self._video.seconds(frame.pts)
                 yield frame, time, holds.get(time, 0.0)

@@ -4,7 +4,7 @@ Only lifelines whose place has changed are predicted and matched. One that is hi
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,16 +36,16 @@ class Lifeline:
     """Somebody was there when it came."""
     shown: bool = False
     """An earlier segment's key frame holds it."""
+    cells: Window = field(init=False)
+    """The cells under it."""
+
+    def __post_init__(self) -> None:
+        self.cells = under(self.filter.box)
 
     @property
     def box(self) -> Edges:
         """Where it is in the latest look, which may be outside."""
         return self.filter.box
-
-    @property
-    def cells(self) -> Window:
-        """The cells under it."""
-        return under(self.filter.box)
 
 
 class Tracker:
@@ -77,12 +77,12 @@ class Tracker:
         scroll, left = is_scroll(link.move), []
         stays = marked & (link.fixed | widen(live, BESIDE))
         for each in self.lifelines:
-            if scroll and stays[each.cells].sum() > FIXED * max(
-                marked[each.cells].sum(), FIXED * marked[each.cells].size
-            ):
+            inked = marked[each.cells]
+            if scroll and stays[each.cells].sum() > FIXED * max(inked.sum(), FIXED * inked.size):
                 continue
             seen = self.in_view(each)
             each.filter.carry(link.move)
+            each.cells = under(each.box)
             if seen and (not self.in_view(each) or (scroll and link.fixed[each.cells].mean() > FIXED)):
                 left.append(each)
         if scroll:  # what comes back is shown anew, and what is under a toolbar is not where the toolbar is
@@ -136,5 +136,6 @@ class Tracker:
             # In its old place it is a line with a changed word, which is another.
             if np.abs(instance.box - places[at])[:2].max() > 2:
                 line.filter.correct(instance.box)
-                line.instance, moved[line] = instance, (instance, under(places[at]))
+                moved[line] = instance, line.cells
+                line.instance, line.cells = instance, under(line.box)
         return moved

@@ -7,7 +7,7 @@ import numpy as np
 from pipeline_lib.summary.arrivals import Arrivals
 from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.canvas import Canvas, Comparison
-from pipeline_lib.summary.cells import MIN_CELLS, Cells, under, widen
+from pipeline_lib.summary.cells import MIN_CELLS, Cells, patches, under, widen
 from pipeline_lib.summary.closeups import is_edit
 from pipeline_lib.summary.deletions import TRANSITION, Cause, Deletion
 from pipeline_lib.summary.edits import source, suspects
@@ -29,6 +29,7 @@ REWRITTEN = 0.3  # share of a change to handwriting that must be ink taken away,
 NEW_SHOT = 0.5  # share of the picture whose ground changes when the whole shot does
 WIPED = 0.85  # share of the ink that, once gone, ends the segment even if nothing has come to rest
 LEAVING = 0.2  # with this share of its ink about to change, a look may be the first of a fade
+TILE = 0.4  # share of the height; a taller place that keeps moving is where a presenter goes to and fro
 LATE = 0.3  # seconds after a cut; what began to go before then is part of that cut
 
 
@@ -79,6 +80,14 @@ class Watcher:
             self.motion.note(step.moves, step.look.time, step.following.onset, step.following.time)
         return Change(deletion, found.old, gone_by)
 
+    def unheeded(self) -> Cells:
+        """Return the cells whose changes are not worth a closer look: a tile, a clip, and a presenter as they stand."""
+        cells = self.motion.restless.copy()
+        for window, own in patches(cells):
+            if len(own) > TILE * len(cells):
+                cells[window] &= ~(own & np.isfinite(self.people.visited[window]))
+        return cells | widen(self.people.cells, 1)
+
     def restart(self, cut: Deletion) -> None:
         """Begin a segment. After a new slide, nothing is known of what cannot be seen."""
         self.start = max(cut.starts, self.start)
@@ -126,17 +135,22 @@ class Watcher:
             return Lifeline(instance, BoxFilter(instance.box), born, bool(passed[cells].any() and old))
 
         canvas.paint(found, fresh)
+        older = set(self.tracker.lifelines) if edited.any() else set()
         self.takes = outdated(self.takes, changed | (edited & fresh), step.pose)
-        come = found.come & changed if changed.any() else changed
+        come = found.come & changed & ~self._pointer.excused if changed.any() else changed
         if (unseen := fresh & ~known).any():
             come = come | (unseen & ~self.tracker.owned(self.tracker.lifelines, unseen))
         if (come | lost | edited).any():
             broken = np.zeros_like(counted) if by_hand else counted | edited
+            lost = counted | (lost & ~self._pointer.excused)
             counted = counted & self.tracker.update(found.old, canvas.picture, come, lost, broken, bear)
         if changed.mean() > NEW_SHOT and is_replaced(found.old, found.new, found.covered):
             return Deletion.of(Cause.NEW_SHOT, left[changed], canvas.arrived[changed])
         if edited.any() and counted.sum() < 2 * MIN_CELLS:
-            return Deletion.at(Cause.EDIT, self._arrivals.changed_at(edited, found.new, found.old))
+            time = self._arrivals.changed_at(edited, found.new, found.old)
+            for each in self.tracker.lifelines:
+                each.born = each.born if each in older else time
+            return Deletion.at(Cause.EDIT, time)
         cause = Cause.WIPE if by_hand else Cause.NEW_SHOT if shot else Cause.NEW_SLIDE
         return Deletion.of(cause, left[counted], canvas.arrived[counted]) if counted.sum() >= 2 else None
 
