@@ -79,7 +79,8 @@ def _scored(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[
     yield dialect.best(ways)
     yield dialect.term(PAGE, term.text)
     if weights.in_title:
-        yield dialect.constant(dialect.term(TITLE, term.text), weights.in_title * term.rarity)
+        forms = [dialect.term(TITLE, form) for form in (term.text, term.form) if form]
+        yield dialect.constant(dialect.total((), forms), weights.in_title * term.rarity)
 
 
 def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights, scale: float = 1) -> Iterator[Clause]:
@@ -89,7 +90,7 @@ def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights
     if term.prefix:
         yield dialect.constant(dialect.prefix(field, term.text), scale * weights.prefix)
     if term.form:
-        yield dialect.constant(dialect.term(field, term.form), scale * weights.prefix)
+        yield dialect.constant(dialect.term(field, term.form), scale * weights.form)
     if term.typos:
         yield dialect.constant(dialect.near(field, term.typed, term.typos), scale * weights.typo)
 

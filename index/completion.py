@@ -34,7 +34,7 @@ def completions(engine: TextEngine, text: str, scope: Scope, top: int) -> list[s
             if passage.kind != FURNITURE and scope.kind in (None, passage.kind):
                 for ending, further in _endings(passage.text, before, stub):
                     on_page[ending] = max(on_page.get(ending, 1), IN_TITLE * (passage.kind == TITLE))
-                    single |= set() if further else {ending}
+                    single |= {ending} if further <= is_unspaced(stub) else set()
         votes.update(on_page)
     likely = sorted(votes, key=lambda ending: (-votes[ending], len(ending), ending))
     whole = (text[: typed[-1][1]] + ending for ending in likely if ending in single or votes[ending] >= FEWEST_VOTES)

@@ -1,5 +1,6 @@
 """What is known for a document in one search, and the passage and the score that follow from it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -20,6 +21,8 @@ class Evidence:
     """The similarity of the document as one text."""
     parts: dict[int, float] = field(default_factory=dict)
     """That of each passage, by number."""
+    chance: float = math.inf
+    """The similarity that the nearest of all the permitted vectors may have by chance."""
     picture: Found | None = None
     said: float = 0.0
     """The score of the best speech over the page."""
@@ -56,7 +59,7 @@ class Evidence:
             return None
         *_, weight, at, held = max(options)
         score = self.words * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held) + self._beyond_words
-        found = [number in on_page for number, term in enumerate(query.terms) if term.essential]
+        found = [wording.sureness(number) for number, term in enumerate(query.terms) if term.essential]
         return Choice(self, wording, -at, round(score, 4), sum(found) / max(len(found), 1))
 
     @property
@@ -77,8 +80,8 @@ class Evidence:
         if passage.kind in PICTORIAL and (self.said or (kind and self.words)):
             return True
         if self.document.page is None or kind is None:
-            return self.nearest >= 1 and (self.document.page is None or passage.number in self.parts)
-        return self.parts.get(passage.number, 0.0) >= 1
+            return self.nearest >= self.chance and (self.document.page is None or passage.number in self.parts)
+        return self.parts.get(passage.number, 0.0) >= self.chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +93,19 @@ class Choice:
     at: int
     score: float
     coverage: float
-    """The share of the query's essential terms that the document has in some way."""
+    """The share of the query's essential terms that the document has. One that takes a slip counts less."""
 
     @property
     def passage(self) -> Passage:
         return self.evidence.document.passages[self.at]
+
+    @property
+    def convincing(self) -> bool:
+        """Whether it shows that the archive has the query's subject, and not just one of its words."""
+        evidence = self.evidence
+        if self.coverage >= weights.ENOUGH_WORDS or evidence.said or evidence.picture or evidence.query.phrases:
+            return True
+        return evidence.nearest + evidence.query.weights.coverage * self.coverage >= evidence.chance
 
     def match(self) -> Match:
         return Match(self.evidence.document, self.passage, self.score, self.wording.highlights(self.at))

@@ -51,9 +51,10 @@ _ENDINGS = (
 
 
 def other_forms(word: str) -> list[str]:
-    """Guess at a word's other forms, apart from those that begin with it. The index says which of them are words."""
+    """Guess at a word's other forms, the likeliest first. The index says which of them are words."""
     guesses = [word[:-1]] if word.endswith("s") and not word.endswith(("ss", "is")) else []
     for ending, others, shortest in _ENDINGS:
         if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= shortest:
             guesses += [stem + other for other in others]
+    guesses.append(word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s"))
     return [form for form in dict.fromkeys(guesses) if len(form) >= SHORTEST_FORM and form not in FUNCTION_WORDS]

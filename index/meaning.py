@@ -1,20 +1,29 @@
-"""The side of a query that is compared by meaning."""
+"""What a search needs to compare by meaning."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
-from index.vectors import VectorIndex
-from index.vectors.stored import Floats
+if TYPE_CHECKING:
+    from index.vectors import VectorIndex
+    from index.vectors.stored import Floats
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+class QueryEmbedder(Protocol):
+    floor: float
+    """The least similarity at which a passage answers a query with none of its words."""
+
+    def query(self, text: str) -> Floats:
+        """Return a vector of length 1, or a shorter one for what may be gibberish."""
+
+    def knows(self, word: str) -> bool:
+        """Tell whether a word is so common that it is no misspelling of another."""
+
+
+@dataclass(frozen=True, slots=True)
 class Meaning:
-    """A query's vector, with the index of the embedder that made it."""
+    """A vector index, with the embedder that built it."""
 
     index: VectorIndex
-    vector: Floats
-    """Of length 1, or zero for gibberish."""
-    floor: float
-    """The least similarity at which a passage answers a query with none of its words. It is the embedder's."""
-    embed: Callable[[str], Floats] | None = None
-    """Makes another query's vector, so that a misspelt query can be compared as it was meant."""
+    embedder: QueryEmbedder

@@ -6,20 +6,23 @@ compared with the query's vector, so all have exact scores of both sorts, and th
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from heapq import nlargest
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from index.evidence import Choice, Evidence
 from index.fields import address
+from index.meaning import Meaning
 from index.query import Query
 from index.records import FURNITURE, PICTORIAL, SPEECH, Document, Found, Key, Match, Scope, TextEngine
 from index.spelling import understood
-from index.weights import BEST_OF_FILE
+from index.weights import BEST_OF_FILE, CHANCE
 
 if TYPE_CHECKING:
-    from index.meaning import Meaning
+    from index.vectors import VectorIndex
+    from index.vectors.stored import Floats
 
 Shown = Callable[[str, float, float], Iterable[tuple[str, int]]]
 """From a content's speech between two times to the pages, each with its content, that are on show then."""
@@ -31,12 +34,18 @@ SPARE_CANDIDATES = 16
 """Documents that each source gives beyond those asked for, since the other sources reorder them."""
 SPARE_GROUPS = 4
 """Passages are chosen for so many more than were asked for, since a passage's weight reorders them a little."""
-COVERAGE, CONVINCING = 0.0, 0.0
-"""Some hit's similarity, in floors, and this multiple of its share of the query's words must add up to so much."""
+NEAR_ENOUGH = 0.6
+"""In floors. A find of the vector index that is less similar is not worth reading."""
 WIDENINGS = (1, 4, 32)
 """A footer, or a slide of many years and showings, fills the candidates. The search then looks so much further."""
 MOST_SAID = 8
 """The best speech hits, whose pages gain."""
+
+
+class _Near(NamedTuple):
+    index: VectorIndex
+    vector: Floats
+    """The query's, divided by the embedder's floor."""
 
 
 def rank(
@@ -56,15 +65,18 @@ def rank(
     """
     if not scope.contents:
         return []
-    query, meaning = understood(engine, text, scope, meaning)
+    text, query = understood(engine, text, scope, meaning.embedder.knows if meaning else lambda _: False)
+    near = (
+        _Near(meaning.index, meaning.embedder.query(text) / meaning.embedder.floor) if meaning and query.terms else None
+    )
     pictures = [found for found in pictures if found.content in scope.contents]
     for widening in WIDENINGS:
         limit = (top + SPARE_CANDIDATES) * widening
-        candidates = _gather(engine, query, scope, limit, meaning, pictures)
+        candidates = _gather(engine, query, scope, limit, near, pictures)
         if shown and query.terms:
             spoken = [each for each in candidates if each.document.page is None]
             if scope.kind in PICTORIAL:
-                spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, meaning, ())
+                spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, near, ())
             speech, _ = _best(spoken, SPEECH, MOST_SAID, _ALONE)
             candidates += _credit_pages(engine, query, scope, candidates, speech, shown)
         if query.weights.file:
@@ -72,26 +84,28 @@ def rank(
         choices, groups = _best(candidates, scope.kind, top, group)
         if groups == top or sum(each.words > 0 for each in candidates) < limit:
             break
-    if meaning and not pictures and not query.phrases and not any(map(_convinces, choices)):
+    if meaning and not any(choice.convincing for choice in choices):
         return []
     return [choice.match() for choice in choices]
 
 
 def _gather(
-    engine: TextEngine, query: Query, scope: Scope, limit: int, meaning: Meaning | None, pictures: Sequence[Found]
+    engine: TextEngine, query: Query, scope: Scope, limit: int, near: _Near | None, pictures: Sequence[Found]
 ) -> list[Evidence]:
     if not query.terms:
         fetched = engine.fetch([found.key for found in pictures])
         candidates = [Evidence(query, document) for document in {each.key: each for each in fetched.values()}.values()]
     else:
-        near = meaning.index.search(meaning.vector, scope, limit) if meaning else []
-        retrieved, norm = engine.retrieve(query, scope, limit, [each.key for each in (*near, *pictures)]), query.norm
+        nearest = near.index.search(near.vector, scope, limit) if near else []
+        also = [each.key for each in nearest if each.score >= NEAR_ENOUGH] + [each.key for each in pictures]
+        retrieved, norm = engine.retrieve(query, scope, limit, also), query.norm
         candidates = [Evidence(query, document, score / norm) for score, document in retrieved]
-        if meaning and near:
-            likenesses = meaning.index.likenesses(meaning.vector / meaning.floor, [c.document.key for c in candidates])
+        if near and nearest:
+            likenesses = near.index.likenesses(near.vector, [each.document.key for each in candidates])
+            chance = max(CHANCE * math.sqrt(2 * math.log(near.index.size(scope))), 1.0)
             for each in candidates:
                 if likeness := likenesses.get(each.document.key):
-                    each.whole, each.parts = likeness.whole, likeness.parts
+                    each.whole, each.parts, each.chance = likeness.whole, likeness.parts, chance
     seen = {address(found.key): found for found in sorted(pictures, key=lambda found: found.score)}
     for each in candidates if seen else ():
         each.picture = seen.get(address(each.document.key))
@@ -106,7 +120,7 @@ def _credit_pages(
     for choice in speech:
         if (start := choice.passage.start) is not None and (end := choice.passage.end) is not None:
             for content, page in shown(choice.evidence.document.content, start, end):
-                if content in scope.contents and (scope.kind is None or _convinces(choice)):
+                if content in scope.contents and (scope.kind is None or choice.convincing):
                     said.setdefault((content, page, 0), choice.score)
     for each in candidates:
         each.said = said.pop((each.document.content, each.document.page, 0), 0.0)
@@ -144,11 +158,6 @@ def _best(candidates: Iterable[Evidence], kind: str | None, top: int, group: Gro
         groups.setdefault(key, []).append(choice)
     best = sorted(groups.values(), key=lambda members: min(map(_place, members)))[:top]
     return sorted((choice for members in best for choice in members), key=_place), len(best)
-
-
-def _convinces(choice: Choice) -> bool:
-    """Tell whether a hit shows that the archive has the query's subject, and not just one of its words."""
-    return bool(choice.evidence.said) or max(choice.evidence.nearest, 0) + COVERAGE * choice.coverage >= CONVINCING
 
 
 def _order(evidence: Evidence, score: float) -> tuple[float, str, int, int]:

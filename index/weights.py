@@ -9,16 +9,18 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """Those that depend on the sort of query. The first five are multiples of a term's rarity."""
+    """Those that depend on the sort of query. The first six are multiples of a term's rarity."""
 
     whole: float
     """The word itself. BM25 on the page is added to this."""
+    form: float
+    """Another form of it, such as its plural."""
     prefix: float
-    """A word that begins with it, or is another form of it."""
+    """A word that begins with it."""
     typo: float
     """A word that is a slip or two away."""
     in_title: float
-    """Added for the word itself in the page's title."""
+    """Added for the word, or its other form, in the page's title."""
     side_by_side: float
     """Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
     title_passage: float
@@ -27,14 +29,34 @@ class Weights:
     """What a similarity at the embedder's floor adds."""
     file: float
     """The share of the mean score of a file's best pages that each of its pages gains."""
+    coverage: float
+    """What all of the query's words add to a similarity, in floors, when it is judged whether anything answers."""
 
 
 KEYWORDS = Weights(
-    whole=1.0, prefix=0.45, typo=0.15, in_title=0.6, side_by_side=1.0, title_passage=1.15, meaning=2.0, file=0.0
+    whole=1.2,
+    form=1.2,
+    prefix=0.45,
+    typo=0.15,
+    in_title=0.6,
+    side_by_side=1.0,
+    title_passage=1.15,
+    meaning=4.0,
+    file=0.0,
+    coverage=0.5,
 )
 """A few words name a subject. A page that has it as its title is about it, and hits from many files are welcome."""
 SENTENCE = Weights(
-    whole=3.0, prefix=2.0, typo=0.5, in_title=0.0, side_by_side=2.0, title_passage=1.0, meaning=5.0, file=1.0
+    whole=3.0,
+    form=2.5,
+    prefix=1.2,
+    typo=0.5,
+    in_title=0.0,
+    side_by_side=2.0,
+    title_passage=1.0,
+    meaning=4.5,
+    file=1.0,
+    coverage=4.0,
 )
 """A sentence says one thing of a subject. That is found in the body of a page, in a lecture that has more like it."""
 
@@ -50,10 +72,16 @@ SALIENT_MEANING = 0.3
 """How much of a similarity, in floors, the least salient passage loses."""
 SCATTERED = 0.7
 """What is left of a page's score as its best passage holds less and less of what the page matched."""
-AS_A_WHOLE = 0.3
+AS_A_WHOLE = 0.2
 """The share of a page's similarity that is that of all its text. The rest is that of its best passage."""
 BEST_OF_FILE = 4
 """The pages by which a file is judged."""
+ENOUGH_WORDS = 0.5
+"""A page with this share of the query's words answers it, whatever its meaning."""
+CORRECTED, BUT_FOR_A_SLIP = 0.75, 0.4
+"""What a word counts towards that share if it was corrected, and if the page only has one spelt much alike."""
+CHANCE = 0.35
+"""In floors. The nearest of n unrelated vectors is seldom more similar than this times the root of 2 ln n."""
 PICTURE = 40.0
 """Times the picture index's score, which is in 0..1. A photo that was matched is better evidence than any words."""
 SAID = 0.3

@@ -9,7 +9,7 @@ from rapidfuzz.process import extract
 from index.analysis import closed_up, compounds, fold, located_words, words_of_folded
 from index.query import Query, Term
 from index.records import FURNITURE, Passage
-from index.weights import IN_FURNITURE, Weights
+from index.weights import BUT_FOR_A_SLIP, CORRECTED, IN_FURNITURE, Weights
 
 Span = tuple[int, int]
 
@@ -38,6 +38,14 @@ class Wording:
         if spanned:
             closeness |= {n: self._query.weights.whole for n, term in enumerate(terms) if term.text in spanned}
         return {number: scale * terms[number].rarity * worth for number, worth in closeness.items()}
+
+    def sureness(self, number: int) -> float:
+        """Return 1 if the document has a term, 0 if not, and something between if that takes a slip."""
+        term, weights = self._query.terms[number], self._query.weights
+        worth = max((max(found[number].values()) for found in self._found if number in found), default=0.0)
+        if worth <= weights.typo:
+            return BUT_FOR_A_SLIP if worth else 0.0
+        return 1.0 if term.typed == term.text else CORRECTED
 
     def quotes(self, at: int) -> int:
         """Count the query's phrases that stand in a passage."""
@@ -96,7 +104,7 @@ class Wording:
 def _spellings(term: Term, present: Sequence[str], weights: Weights) -> dict[str, float]:
     found = {word: weights.prefix for word in present if word.startswith(term.text)} if term.prefix else {}
     if term.form and term.form in present:
-        found[term.form] = weights.prefix
+        found[term.form] = weights.form
     if term.text in present:
         found[term.text] = weights.whole
     return found

@@ -45,7 +45,7 @@ class _Permitted:
     """A segment's rows in one scope: a list of them if they are searched exactly, and otherwise a bitmap."""
 
     part: _Part
-    share: float
+    count: int
     rows: Rows | None = None
     bitmap: NDArray[np.uint8] | None = None
 
@@ -66,6 +66,10 @@ class VectorIndex:
     def has_traces(self, content: str) -> bool:
         """Tell whether the files hold any of a content. What is removed stays in them until `purge`."""
         return any(content in segment.sizes for segment in self._segments)
+
+    def size(self, scope: Scope) -> int:
+        """Count the vectors in scope."""
+        return sum(each.count for each in self._permitted(frozenset(scope.contents), scope.kind))
 
     def search(self, vector: Floats, scope: Scope, top: int) -> list[Found]:
         """Return the nearest passages in scope, nearest first. A page's own vector stands for its leading passage."""
@@ -138,10 +142,10 @@ class VectorIndex:
             count = int(np.count_nonzero(mask))
             scanned += count
             if part.quantised is None or scanned <= EXACT_ROWS:
-                permitted.append(_Permitted(part, count / len(mask), rows=np.flatnonzero(mask)))
+                permitted.append(_Permitted(part, count, rows=np.flatnonzero(mask)))
             else:
                 bitmap = np.packbits(mask, bitorder="little") if count < len(mask) else None
-                permitted.append(_Permitted(part, count / len(mask), bitmap=bitmap))
+                permitted.append(_Permitted(part, count, bitmap=bitmap))
         return permitted
 
 
@@ -149,5 +153,5 @@ def _nearest(permitted: _Permitted, vector: Floats, top: int) -> Iterator[tuple[
     part, rows = permitted.part, permitted.rows
     if rows is None:
         count = max(RESCORED * top, FEWEST_RESCORED)
-        rows = candidates(part.quantised, vector, count, permitted.bitmap, permitted.share)
+        rows = candidates(part.quantised, vector, count, permitted.bitmap, permitted.count / len(part.vectors))
     yield from ((score, part, row) for score, row in exact(part.vectors, rows, vector, top))

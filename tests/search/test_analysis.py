@@ -58,7 +58,9 @@ def once_each(asked):
 
 def test_a_long_query_keeps_its_most_telling_words():
     def statistics(asked):
-        return Statistics(100, {term: {"rare": 1, "unknown": 0, "the": 1}.get(term, 50) for term in asked})
+        return Statistics(
+            100, {term: {"rare": 1, "unknown": 0, "the": 1}.get(term, 50 * term[1:].isdigit()) for term in asked}
+        )
 
     query = parse("the unknown " + " ".join(f"w{number}" for number in range(200)) + " rare", statistics)
     kept = {term.text for term in query.terms}

@@ -13,8 +13,9 @@ from pipeline_lib.text.embedding.tensors import Floats
 
 FLOOR_DEVIATIONS = 4.0
 """An answer stands this many standard deviations above what unrelated texts have."""
-GIBBERISH_SHARE = 0.8
-"""A query is gibberish if it lies this far of the way from the usual query to the usual gibberish."""
+DOUBTFUL, HOPELESS = 0.3, 0.9
+"""Shares of the way from the usual query to the usual gibberish, between which a query's vector shrinks to nothing.
+Gibberish is near to formulas and misread text, so it would find those. Jargon lies about half way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,8 @@ class Scale:
 
     def query(self, raw: Floats) -> Floats:
         centred = _unit(raw) - self.query_centre
-        is_gibberish = centred @ self.gibberish > GIBBERISH_SHARE * (self.gibberish @ self.gibberish)
-        return np.zeros_like(centred) if is_gibberish else _unit(centred)
+        way = centred @ self.gibberish / (self.gibberish @ self.gibberish)
+        return _unit(centred) * np.float32(np.interp(way, (DOUBTFUL, HOPELESS), (1, 0)))
 
 
 def calibrated(prepared: Path, query: Callable[[str], Floats], passage: Callable[[str], Floats]) -> Scale:

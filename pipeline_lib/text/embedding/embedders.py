@@ -52,8 +52,12 @@ class Embedder:
         return self._scale.passages(self._encoder.many([self._passage(text) for text in texts]) if texts else None)
 
     def query(self, text: str) -> Floats:
-        """Return a vector of length 1, or of zeros if the model takes the text for gibberish."""
+        """Return a vector of length 1 or, the more the model takes the text for gibberish, of less."""
         return self._scale.query(self._raw_query(text))
+
+    def knows(self, word: str) -> bool:
+        """Tell whether a word is common enough to be one token of the model."""
+        return len(self._ids(word)) == len(self._ids("")) + 1
 
     def _raw_query(self, text: str) -> Floats:
         return self._encoder.one(self._ids(self._before_query + text))
