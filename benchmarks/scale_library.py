@@ -73,8 +73,9 @@ def _feed(patches: ExitStack, made: MadeUp, files: dict[str, int]) -> None:
         yield from (Document(holding.content, None, tuple(said[at : at + 3])) for at in range(0, len(said), 3))
 
     for name, load in {
-        "documents.documents": documents,
-        "features.load_vectors": lambda _, holding: made.vectors(files[holding.content]),
-        "features.load_codes": lambda _, holding: enumerate(made.codes(files[holding.content]), 1),
+        "library.documents.documents": documents,
+        "library.features.load_vectors": lambda _, holding: made.vectors(files[holding.content]),
+        "library.features.load_codes": lambda _, holding: enumerate(made.codes(files[holding.content]), 1),
+        "engines.features.read_presenters": lambda *_: {},
     }.items():
-        patches.enter_context(mock.patch(f"courselens.library.{name}", load))
+        patches.enter_context(mock.patch(f"courselens.{name}", load))

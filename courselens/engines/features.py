@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from courselens.engines.feed import Holdings, difference, read_ahead, read_documents
+from courselens.engines.feed import Holdings, difference, read_ahead, read_documents, read_presenters
 from courselens.engines.shelving import MEANING, PICTURES, Files, files_in, opened, rewritten
 from courselens.library.cache import IndexCache
 from courselens.library.catalogue import Holding
@@ -97,4 +97,6 @@ class FeatureIndices:
         from courselens.library.features import load_codes
 
         documents = {document.page: document for document in read_documents(self._store, holding)}
-        return ((documents[page], codes) for page, codes in load_codes(self._store, holding) if page in documents)
+        hidden = read_presenters(self._store, holding)
+        coded = ((page, codes) for page, codes in load_codes(self._store, holding) if page in documents)
+        return ((documents[page], codes.without(hidden[page]) if page in hidden else codes) for page, codes in coded)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from courselens.library.catalogue import Holding
+from courselens.library.results import Result
 from courselens.library.store import Store
 from index.records import Document
+from pipeline_lib.records import Box, Kind
 
 READ_AHEAD = 8
 """Results that are read at once. Each is a few small objects, so on S3 the time goes in waiting."""
@@ -47,6 +49,16 @@ def read_documents(store: Store, holding: Holding) -> Iterator[Document]:
     from courselens.library.documents import documents  # loads Parquet, which a removal never needs
 
     return iter(documents(store, holding))
+
+
+def read_presenters(store: Store, holding: Holding) -> dict[int, list[Box]]:
+    """Return where each page that has a person shows them. Nobody is to be found by their looks."""
+    from courselens.library import tables
+
+    result = Result(store, holding.content, holding.recipe)
+    pages = zip(tables.load_times(result), tables.load_regions(result), strict=True)
+    found = {page: [each.box for each in regions if each.kind is Kind.PRESENTER] for (page, _, _), regions in pages}
+    return {page: boxes for page, boxes in found.items() if boxes}
 
 
 def read_ahead(holdings: Sequence[Holding], read: Callable[[Holding], Iterable[_Item]]) -> Iterator[_Item]:

@@ -5,16 +5,13 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from courselens.errors import LibraryError
 from courselens.finding.questions import Question
 from courselens.finding.sight import Sight
+from index.meaning import Meaning
 from index.records import Document, Found, Match, Scope
 from pipeline_lib.errors import ModelUnavailable
-
-if TYPE_CHECKING:
-    from index.meaning import Meaning
 
 PHOTO_PAGES = 40
 """The most that one picture finds: a slide, in all its twins and showings."""
@@ -57,7 +54,6 @@ class Retrieval:
     def _meaning(self) -> Meaning | None:
         if not self._text.strip() or not (index := self._edition.opened().meaning):
             return None
-        from index.meaning import Meaning
 
         try:
             embedder = self._edition.embedder()
@@ -65,7 +61,7 @@ class Retrieval:
             log.warning("%s", error)
             self.notices.append(WORDS_ONLY)
             return None
-        return Meaning(index, embedder.query(self._text), embedder.floor, embedder.query)
+        return Meaning(index, embedder)
 
     @cached_property
     def _pictured(self) -> Sequence[Found]:

@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 
 from benchmarks.stocking import with_vectors
+from courselens import search
 from courselens.engines.shelving import MEANING, PICTURES, TEXT, files_in
 from courselens.library.snapshot import Library
 from index.records import Scope
 from index.vectors import Vectors
+from pipeline_lib.raster import encode
+from pipeline_lib.records import Kind
+from tests.finding.campus import entry, showing, stock
+from tests.pictures import drawing
 
 
 @pytest.fixture
@@ -46,3 +51,11 @@ def test_missing_vectors_or_codes_are_noticed_and_made_good(live, feature):
     assert library.indices.incomplete(index, held) == library.indices.incomplete(lacking, fewer) == []
     assert library.indices.incomplete(lacking, held) == [content]
     assert library.indices.incomplete(library.indices.update(lacking, fewer, held), held) == []
+
+
+def test_a_presenter_is_not_found_by_a_picture(plain):
+    deck, crop = showing("ml/deck.pdf", [1]), encode(drawing.slide(1)[180:580, 770:1230].copy())
+    ((page, regions),) = deck.pages
+    person = [replace(each, kind=Kind.PRESENTER) if each.kind is Kind.FIGURE else each for each in regions]
+    stock(plain, [deck, replace(deck, entry=entry("ml/person.pdf"), pages=[(page, person)])])
+    assert [hit.source for hit in search(image=crop, settings=plain)] == ["ml/deck.pdf"]
