@@ -15,8 +15,10 @@ from index.vectors.segments import Segment
 from index.vectors.stored import KIND_CODES, WHOLE, Floats, Rows, page_and_number, place
 
 EXACT_ROWS = 16_384
-"""So many permitted rows are all compared with the query, in about 4 ms."""
-RESCORED, FEWEST_RESCORED = 3, 128
+"""So many permitted rows are all compared with the query, in about 5 ms."""
+CODES_PER_ROW = 32
+"""FAISS scans so many rows' PQ codes in the time that one row is compared exactly."""
+RESCORED, FEWEST_RESCORED = 2, 96
 """Candidates that each segment's PQ codes propose: this many for each that is wanted, and at least so many."""
 KEPT_SCOPES = 32
 """Each takes a bit for every row."""
@@ -141,7 +143,7 @@ class VectorIndex:
         for part, mask in sorted(masks, key=lambda pair: np.count_nonzero(pair[1])):
             count = int(np.count_nonzero(mask))
             scanned += count
-            if part.quantised is None or scanned <= EXACT_ROWS:
+            if part.quantised is None or scanned <= EXACT_ROWS or count * CODES_PER_ROW <= len(mask):
                 permitted.append(_Permitted(part, count, rows=np.flatnonzero(mask)))
             else:
                 bitmap = np.packbits(mask, bitorder="little") if count < len(mask) else None
