@@ -39,7 +39,9 @@ def demo() -> None:
     with progress_display() as watcher:
         result = demo(progress=watcher)
     output.show_demo(result)
-    sys.exit(FAILED if result.ingested.failed or not result.hits else 0)
+    if result.ingested.failed or not result.hits:
+        sys.exit(FAILED)
+    serving.offer(result.library)
 
 
 @app.command()

@@ -15,20 +15,22 @@ from courselens.library.roll import MOST_ANGLES, MOST_DECKS, Roll
 from courselens.library.snapshot import Library, Snapshot
 from courselens.sources.source import SourceFile
 from courselens.workers.link import Failed
-from courselens.workers.pool import run_tasks
+from courselens.workers.pool import Crew, run_tasks
 from pipeline_lib.formats import Medium
 
 JOINS = "joins"
 """Names this work among the stages that are wanting."""
 
 
-def join(library: Library, number: int | None = None, courses: Collection[str] | None = None) -> None:
+def join(
+    library: Library, number: int | None = None, courses: Collection[str] | None = None, crew: Crew | None = None
+) -> None:
     """Join the files of some courses, or of all, in the live generation or in the draft that has a number."""
     tasks, untidy = library.read(partial(_plan, number, courses))
     rows: dict[str, Comparison] = {}
     cause = None
     if tasks:
-        with closing(run_tasks(tasks, library.settings, None, None)) as running:
+        with closing(run_tasks(tasks, library.settings, None, None, (), crew)) as running:
             for index, outcome in running:
                 if isinstance(outcome, Failed):
                     cause = f"{tasks[index].file.path}: {outcome.error}"

@@ -28,7 +28,7 @@ from courselens.library.snapshot import Library
 from courselens.progress import Progress, Watcher
 from courselens.settings import Settings
 from courselens.workers.link import Failed
-from courselens.workers.pool import run_tasks
+from courselens.workers.pool import Crew, kept_crew, run_tasks
 
 PUBLISH_SECONDS = 20.0
 """Finished files become searchable about this often. Each publication leaves a segment for the index to merge."""
@@ -67,11 +67,12 @@ def work(
         by_generation.setdefault(extraction.generation, []).append(extraction)
     shift = _Shift(library, deadline, progress, set(without))
     for number, wanted in by_generation.items():
-        planned = shift.run(wanted, number, first=True)
-        courses = {course_of(each.entry) for each in planned if each.medium in RECORDINGS}
-        if courses and number is None and (deadline is None or time.time() < deadline):
-            join(library, courses=courses)
-        shift.run([each.extraction for each in planned], number, first=False)
+        with kept_crew() as crew:  # the second pass has fresh workers, so that Whisper has their memory to itself
+            planned = shift.run(wanted, number, crew, first=True)
+            courses = {course_of(each.entry) for each in planned if each.medium in RECORDINGS}
+            if courses and number is None and (deadline is None or time.time() < deadline):
+                join(library, courses=courses, crew=crew)
+        shift.run([each.extraction for each in planned], number, None, first=False)
     # These workers may have stored something of a file after an erase had deleted it.
     if later := [erasure for erasure in library.snapshot().manifest.erasures if erasure not in erasures]:
         scrub(library, later)
@@ -87,13 +88,13 @@ class _Shift:
         self.failed: dict[Extraction, Failure] = {}
         self.left: set[Extraction] = set()
 
-    def run(self, wanted: Sequence[Extraction], number: int | None, *, first: bool) -> list[Planned]:
+    def run(self, wanted: Sequence[Extraction], number: int | None, crew: Crew | None, *, first: bool) -> list[Planned]:
         """Make one pass, and return all the files that were due before it."""
         wanted = [each for each in wanted if each not in self.failed and each not in self.left]
         planned = due = self._library.read(partial(plan, wanted, number)) if wanted else []
         for _ in range(ROUNDS):
             due = [each for each in due if each.is_first == first and not self._without.issuperset(each.lacks)]
-            if not (pruned := self._run(due, number) if due else []):
+            if not (pruned := self._run(due, number, crew) if due else []):
                 return planned
             due = self._library.read(partial(plan, pruned, number))
         self.left.update(pruned)
@@ -106,7 +107,7 @@ class _Shift:
         task = partial(Extract, library.settings, library.store, each.origin, each.file, planned.medium)
         return task(order, planned.content, planned.held, planned.alike)
 
-    def _run(self, due: Sequence[Planned], number: int | None) -> list[Extraction]:
+    def _run(self, due: Sequence[Planned], number: int | None, crew: Crew | None) -> list[Extraction]:
         """Run tasks and publish their outcomes. Return the files whose results were gone when they were due."""
         planned, waiting = decks_first(due)
         tasks, unstarted = list(map(self._task, planned)), set(range(len(planned)))
@@ -130,7 +131,7 @@ class _Shift:
                 self._progress(replace(state, transcribing=transcribing))
 
         try:
-            with closing(run_tasks(tasks, self._library.settings, watch, self._deadline, waiting)) as running:
+            with closing(run_tasks(tasks, self._library.settings, watch, self._deadline, waiting, crew)) as running:
                 for index, outcome in running:
                     ended.append((tasks[index], outcome))
                     unstarted.remove(index)

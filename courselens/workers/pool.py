@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from typing import Generic, Protocol, TypeVar, cast
@@ -40,12 +41,28 @@ class _Running:
     claim: str | None = None
 
 
+Crew = list[WorkerProcess]
+"""Workers that are idle."""
+
+
+@contextmanager
+def kept_crew() -> Iterator[Crew]:
+    """Keep workers, with the libraries that they have loaded, from one `run_tasks` to the next."""
+    crew: Crew = []
+    try:
+        yield crew
+    finally:
+        for worker in crew:
+            worker.stop()
+
+
 def run_tasks(
     tasks: Sequence[Task[Outcome]],
     settings: Settings,
     watcher: Watcher | None,
     deadline: float | None = None,
     waiting: Collection[int] = (),
+    crew: Crew | None = None,
 ) -> Generator[tuple[int, Outcome | Failed], None, None]:
     """Start tasks in order, and yield each one's index and outcome as it ends. Closing this stops the workers.
 
@@ -53,28 +70,31 @@ def run_tasks(
     A task is passed over while its index is in `waiting`. The caller may change that, and any task that has not
     started, whenever it is given an outcome.
     """
-    pool = _Pool(tasks, settings, waiting)
     report: Watcher = watcher or (lambda _: None)
-    try:
-        while pool.queue or pool.running:
-            if deadline is not None and time.time() >= deadline:
-                pool.queue.clear()
-            pool.start_tasks()
+    with kept_crew() if crew is None else nullcontext(crew) as idle:
+        pool = _Pool(tasks, settings, waiting, idle)
+        try:
+            while pool.queue or pool.running:
+                if deadline is not None and time.time() >= deadline:
+                    pool.queue.clear()
+                pool.start_tasks()
+                report(pool.progress())
+                yield from pool.collect()
+                if pool.outage:
+                    raise pool.outage.error
             report(pool.progress())
-            yield from pool.collect()
-            if pool.outage:
-                raise pool.outage.error
-        report(pool.progress())
-    finally:
-        for worker in (*pool.running, *pool.idle):
-            worker.stop()
+        finally:
+            for worker in pool.running:
+                worker.stop()
 
 
 class _Pool(Generic[Outcome]):
-    def __init__(self, tasks: Sequence[Task[Outcome]], settings: Settings, waiting: Collection[int]) -> None:
+    def __init__(
+        self, tasks: Sequence[Task[Outcome]], settings: Settings, waiting: Collection[int], idle: Crew
+    ) -> None:
         self.queue = deque(range(len(tasks)))
         self.running: dict[WorkerProcess, _Running] = {}
-        self.idle: list[WorkerProcess] = []
+        self.idle = idle
         self.outage: Outage | None = None
         self._tasks, self._settings, self._waiting = tasks, settings, waiting
         self._threads = min(max(settings.workers // max(len(tasks) - len(waiting), len(waiting), 1), 1), MOST_THREADS)

@@ -15,6 +15,8 @@ from courselens.workers.link import SIGNALLED, Failed
 _FAULTS = frozenset({signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL})
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 _STANDARD_ERROR = 2
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+"""Has glibc keep a page's arrays for the next page. Fetching them from the kernel again is a third of coding a page."""
 
 
 class WorkerProcess:
@@ -29,7 +31,7 @@ class WorkerProcess:
                 stdin=subprocess.PIPE,
                 stdout=_STANDARD_ERROR,  # what a native library prints must not spoil the results
                 pass_fds=[theirs.fileno()],
-                env=os.environ | variables,
+                env=_ALLOCATOR | dict(os.environ) | variables,
                 start_new_session=True,  # Ctrl-C reaches the pool alone
             )
 

@@ -59,7 +59,7 @@ def misreading(folder, letters):
     return write(Path(folder, "recogniser.onnx"), weights.replace(usual, usual[::-1])).parent
 
 
-def run_here(tasks, settings, watcher, deadline, waiting=()):
+def run_here(tasks, settings, watcher, deadline=None, waiting=(), crew=None):
     link = SimpleNamespace(threads=1, advance=lambda share: None, claim=lambda key: None)
     for index, task in enumerate(tasks):
         try:

@@ -23,10 +23,12 @@ def test_the_demo_answers_with_region_page_and_second_and_can_be_run_twice():
     first, second = run("demo"), run("demo")
     assert (first.returncode, second.returncode) == (0, 0)
     assert "4 added" in first.stdout and "4 unchanged" in second.stdout
-    assert "lecture-4.mp4, page 2, at 0:08 (second 8)" in second.stdout and "region [" in second.stdout
+    assert all(
+        part in second.stdout for part in ("lecture-4.pdf, page 2", "shown at 0:08 in lecture-4.mp4", "region [")
+    )
     library = "courselens-demo/library"
     hits = json.loads(run("search", "bias variance", "--library", library, "--json").stdout)["hits"]
-    assert {Path(hit["source"]).suffix for hit in hits} == {".pdf", ".mp4", ".jpg"}
+    assert {Path(each["source"]).suffix for hit in hits for each in (hit, *hit["links"])} == {".pdf", ".mp4", ".jpg"}
     assert hits[0].keys() >= {"id", "source", "course", "page", "start", "kind", "box", "text", "score"}
 
     (said,) = search("homework", library=library)

@@ -66,7 +66,7 @@ def test_a_course_file_that_cannot_be_trusted_closes_its_course_until_mended(sou
     ingest(source, workers=1)
     for data, cause in [
         ('name = "ML', "string"),
-        ('groups = ["staff"]', "'groups'"),
+        ('lecturer = "Ada"', "'lecturer'"),
         ("exclude = [1]", "list of patterns"),
         ("exclude = ['exams\\a.pdf']", "between folders"),
         ("name = true", "text in quotes"),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from pptx import Presentation
+from pptx.util import Inches
 
 from courselens import erase, ingest, prune, reindex, rollback, search, status, verify
 from courselens.jobs import ingest as steps
@@ -127,7 +128,7 @@ def test_a_deck_in_two_formats_is_one_hit(source, libreoffice):  # noqa: F811
     texts = [f"{habit} from dusk until morning" for habit in habits]
     slides = Presentation()
     for text in texts:
-        slides.slides.add_slide(slides.slide_layouts[5]).shapes.title.text = text
+        slides.slides.add_slide(slides.slide_layouts[6]).shapes.add_textbox(*map(Inches, (1, 3, 8, 1))).text = text
     deck(source / "zoo/a.pdf", *texts[1:])
     ingest(source)
     slides.save(source / "zoo/a.pptx")

@@ -152,7 +152,7 @@ def test_analyze_gives_times_cues_and_chapters_and_can_do_without_speech(source,
     assert {region["start"] for region in found["pages"][0]["regions"]} == {0}
     assert [chapter["title"] for chapter in found["chapters"]] == ["Why models overfit"]
 
-    monkeypatch.setattr("courselens.jobs.analyze.run_tasks", lambda *given: run_here(*given, None))
+    monkeypatch.setattr("courselens.jobs.analyze.run_tasks", run_here)
     monkeypatch.setenv("COURSELENS_SPEECH_MODEL", "nowhere")
     sound = write(source / "sound.wav", voice())
     (quiet,), (wanting,) = analyze(sound, speech=False), analyze(sound)
