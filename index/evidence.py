@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from index import weights
 from index.query import Query
-from index.records import FURNITURE, PICTORIAL, TITLE, Document, Found, Match, Passage
+from index.records import FURNITURE, PICTORIAL, SPEECH, TITLE, Document, Found, Match, Passage
 from index.wording import Wording
 
 
@@ -45,6 +45,7 @@ class Evidence:
         worths = [wording.worths(at) for at in range(len(passages))]
         titles = (worth for passage, worth in zip(passages, worths, strict=True) if passage.kind == TITLE)
         context = {number: weights.TITLE_AS_CONTEXT * worth for number, worth in _highest(titles).items()}
+        found = [wording.sureness(number) for number, term in enumerate(query.terms) if term.essential]
         on_page, options = _highest(worths), []
         for at, (passage, worth) in enumerate(zip(passages, worths, strict=True)):
             own = any(query.terms[number].essential for number in worth)
@@ -53,13 +54,15 @@ class Evidence:
                 in_context = worth if passage.kind == FURNITURE else _highest([worth, context])
                 held = sum(in_context.values()) / (sum(on_page.values()) or 1)
                 weight = (query.weights.title_passage if passage.kind == TITLE else 1) * _salient(passage)
-                fit = self.words * held * own * weight + query.weights.meaning * self._meant(passage)
+                meant = (
+                    0.0 if passage.kind == SPEECH and any(found) else self._meant(passage)
+                )  # words tell the very cue
+                fit = self.words * held * own * weight + query.weights.meaning * meant
                 options.append((seen, wording.quotes(at), fit, weight, -at, held))
         if not options:
             return None
         *_, weight, at, held = max(options)
         score = self.words * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held) + self._beyond_words
-        found = [wording.sureness(number) for number, term in enumerate(query.terms) if term.essential]
         return Choice(self, wording, -at, round(score, 4), sum(found) / max(len(found), 1))
 
     @property
@@ -72,15 +75,16 @@ class Evidence:
 
     def _meant(self, passage: Passage) -> float:
         if passage.number not in self.parts:
-            return self.whole if self.document.page is None else -weights.SALIENT_MEANING
-        return self.parts[passage.number] - weights.SALIENT_MEANING * (1 - passage.salience)
+            return -weights.SALIENT_MEANING
+        faint = 1 - passage.salience if self.document.page else 0.0
+        return self.parts[passage.number] - weights.SALIENT_MEANING * faint
 
     def _implied(self, passage: Passage, kind: str | None) -> bool:
         """Tell whether a passage can answer without any of the query's words: by its meaning or by its context."""
         if passage.kind in PICTORIAL and (self.said or (kind and self.words)):
             return True
         if self.document.page is None or kind is None:
-            return self.nearest >= self.chance and (self.document.page is None or passage.number in self.parts)
+            return self.nearest >= self.chance and (passage.number in self.parts or not self.parts)
         return self.parts.get(passage.number, 0.0) >= self.chance
 
 

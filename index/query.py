@@ -61,10 +61,6 @@ class Query:
     weights: Weights = KEYWORDS
 
     @property
-    def texts(self) -> list[str]:
-        return [term.text for term in self.terms]
-
-    @property
     def norm(self) -> float:
         """Divides a page's score for words. A longer query gives more evidence, but not in proportion."""
         return math.sqrt(1 + sum(term.rarity for term in self.terms if term.essential))

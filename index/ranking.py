@@ -4,25 +4,17 @@ The vector index goes first, and the text engine scores its finds together with 
 compared with the query's vector, so all have exact scores of both sorts, and these are added up.
 """
 
-from __future__ import annotations
-
-import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from heapq import nlargest
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
 
 from index.evidence import Choice, Evidence
 from index.fields import address
-from index.meaning import Meaning
+from index.meaning import Meaning, Nearness
 from index.query import Query
 from index.records import FURNITURE, PICTORIAL, SPEECH, Document, Found, Key, Match, Scope, TextEngine
 from index.spelling import understood
-from index.weights import BEST_OF_FILE, CHANCE
-
-if TYPE_CHECKING:
-    from index.vectors import VectorIndex
-    from index.vectors.stored import Floats
+from index.weights import BEST_OF_FILE
 
 Shown = Callable[[str, float, float], Iterable[tuple[str, int]]]
 """From a content's speech between two times to the pages, each with its content, that are on show then."""
@@ -34,18 +26,10 @@ SPARE_CANDIDATES = 16
 """Documents that each source gives beyond those asked for, since the other sources reorder them."""
 SPARE_GROUPS = 4
 """Passages are chosen for so many more than were asked for, since a passage's weight reorders them a little."""
-NEAR_ENOUGH = 0.6
-"""In floors. A find of the vector index that is less similar is not worth reading."""
 WIDENINGS = (1, 4, 32)
 """A footer, or a slide of many years and showings, fills the candidates. The search then looks so much further."""
 MOST_SAID = 8
 """The best speech hits, whose pages gain."""
-
-
-class _Near(NamedTuple):
-    index: VectorIndex
-    vector: Floats
-    """The query's, divided by the embedder's floor."""
 
 
 def rank(
@@ -66,9 +50,7 @@ def rank(
     if not scope.contents:
         return []
     text, query = understood(engine, text, scope, meaning.embedder.knows if meaning else lambda _: False)
-    near = (
-        _Near(meaning.index, meaning.embedder.query(text) / meaning.embedder.floor) if meaning and query.terms else None
-    )
+    near = meaning.of(text) if meaning and query.terms and meaning.index.size(scope) else None
     pictures = [found for found in pictures if found.content in scope.contents]
     for widening in WIDENINGS:
         limit = (top + SPARE_CANDIDATES) * widening
@@ -84,28 +66,23 @@ def rank(
         choices, groups = _best(candidates, scope.kind, top, group)
         if groups == top or sum(each.words > 0 for each in candidates) < limit:
             break
-    if meaning and not any(choice.convincing for choice in choices):
+    if near and not any(choice.convincing for choice in choices):
         return []
     return [choice.match() for choice in choices]
 
 
 def _gather(
-    engine: TextEngine, query: Query, scope: Scope, limit: int, near: _Near | None, pictures: Sequence[Found]
+    engine: TextEngine, query: Query, scope: Scope, limit: int, near: Nearness | None, pictures: Sequence[Found]
 ) -> list[Evidence]:
     if not query.terms:
         fetched = engine.fetch([found.key for found in pictures])
         candidates = [Evidence(query, document) for document in {each.key: each for each in fetched.values()}.values()]
     else:
-        nearest = near.index.search(near.vector, scope, limit) if near else []
-        also = [each.key for each in nearest if each.score >= NEAR_ENOUGH] + [each.key for each in pictures]
+        also = [found.key for found in (*(near.find(scope, limit) if near else ()), *pictures)]
         retrieved, norm = engine.retrieve(query, scope, limit, also), query.norm
         candidates = [Evidence(query, document, score / norm) for score, document in retrieved]
-        if near and nearest:
-            likenesses = near.index.likenesses(near.vector, [each.document.key for each in candidates])
-            chance = max(CHANCE * math.sqrt(2 * math.log(near.index.size(scope))), 1.0)
-            for each in candidates:
-                if likeness := likenesses.get(each.document.key):
-                    each.whole, each.parts, each.chance = likeness.whole, likeness.parts, chance
+        if near:
+            near.compare(candidates, scope)
     seen = {address(found.key): found for found in sorted(pictures, key=lambda found: found.score)}
     for each in candidates if seen else ():
         each.picture = seen.get(address(each.document.key))

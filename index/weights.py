@@ -82,6 +82,8 @@ CORRECTED, BUT_FOR_A_SLIP = 0.75, 0.4
 """What a word counts towards that share if it was corrected, and if the page only has one spelt much alike."""
 CHANCE = 0.35
 """In floors. The nearest of n unrelated vectors is seldom more similar than this times the root of 2 ln n."""
+NEAR_ENOUGH = 0.6
+"""In floors. A find of the vector index that is less similar is not worth reading."""
 PICTURE = 40.0
 """Times the picture index's score, which is in 0..1. A photo that was matched is better evidence than any words."""
 SAID = 0.3

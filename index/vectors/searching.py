@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.listing import read_listing
-from index.records import SPEECH, Found, Key, Scope
+from index.records import Document, Found, Key, Scope
 from index.vectors.searchers import candidates, exact
 from index.vectors.segments import Segment
-from index.vectors.stored import KIND_CODES, WHOLE, Floats, Rows, page_and_number, place
+from index.vectors.stored import KIND_CODES, LAST_NUMBER, WHOLE, Floats, Rows, page_and_number, place
 
 EXACT_ROWS = 16_384
 """So many permitted rows are all compared with the query, in about 5 ms."""
@@ -40,6 +40,12 @@ class _Part:
         self.vectors, self.live = segment.mapped(folder), dict(segment.live())
         self.contents, self.ends = list(segment.sizes), np.cumsum(list(segment.sizes.values()))
         self.quantised = segment.approximate(folder)
+
+    def rows(self, content: str, page: int | None, first: int, last: int) -> Sequence[int]:
+        """Return the rows of a page's passages, or of speech, from one number to another."""
+        own = self.live[content]
+        start, end = self.vectors.places[own].searchsorted((place(page, first), place(page, last) + 1)).tolist()
+        return range(own.start + start, own.start + end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,46 +97,34 @@ class VectorIndex:
         return list(found.values())
 
     def vector(self, content: str, page: int | None, number: int) -> Floats | None:
-        """Return a passage's vector or, if it has none, that of its page or of its stretch of speech."""
-        part, rows = self._document((content, page, number))
-        if part is None or not rows:
-            return None
-        places, kinds = part.vectors.places, part.vectors.kinds
-        row = max(rows, key=lambda at: 1 if kinds[at] == KIND_CODES[WHOLE] else 2 * (places[at] == place(page, number)))
-        vector: Floats = part.vectors.values(slice(row, row + 1))[0]
-        return vector
-
-    def likenesses(self, vector: Floats, keys: Sequence[Key]) -> dict[Key, Likeness]:
-        """Compare a query with all the vectors of each passage's document, if it has any."""
-        wanted: dict[_Part, dict[Key, range]] = {}
-        for key in keys:
-            part, rows = self._document(key)
-            if part and rows:
-                wanted.setdefault(part, {})[key] = rows
-        found = {}
-        wholes = KIND_CODES[WHOLE], KIND_CODES[SPEECH]
-        for part, documents in wanted.items():
-            vectors, at = part.vectors, np.array([row for rows in documents.values() for row in rows])
-            columns = vectors.places[at], vectors.kinds[at], vectors.similarities(at, vector)
-            scored = zip(*(column.tolist() for column in columns), strict=True)
-            for key, rows in documents.items():
-                own = [next(scored) for _ in rows]
-                parts = {page_and_number(where)[1]: score for where, kind, score in own if kind not in wholes}
-                found[key] = Likeness(max((score for _, kind, score in own if kind in wholes), default=0.0), parts)
-        return found
-
-    def _document(self, key: Key) -> tuple[_Part | None, range]:
-        content, page, number = key
+        """Return a passage's vector or, if it has none, that of its page or of the speech that it goes on from."""
         if (part := self._homes.get(content)) is None:
-            return None, range(0)
-        rows = part.live[content]
-        places = part.vectors.places[rows]
-        if page is None:  # a stretch is stored under its first cue
-            end = int(places.searchsorted(place(None, number), "right"))
-            start = max(end - 1, 0)
-        else:
-            start, end = places.searchsorted((place(page, 0), place(page + 1, 0))).tolist()
-        return part, range(rows.start + start, rows.start + end)
+            return None
+        rows = part.rows(content, page, number if page else 0, number)[-1:]
+        if page and not rows:
+            rows = [
+                at for at in part.rows(content, page, 0, LAST_NUMBER) if part.vectors.kinds[at] == KIND_CODES[WHOLE]
+            ]
+        return part.vectors.values(np.array(rows))[0] if rows else None
+
+    def likenesses(self, vector: Floats, documents: Sequence[Document]) -> dict[Key, Likeness]:
+        """Compare a query with all the vectors of each document that has any."""
+        wanted: dict[_Part, dict[Key, Sequence[int]]] = {}
+        for document in documents:
+            numbers = [passage.number for passage in document.passages]
+            part = self._homes.get(document.content)
+            if part and (rows := part.rows(document.content, document.page, min(numbers), max(numbers))):
+                wanted.setdefault(part, {})[document.key] = rows
+        found = {}
+        for part, spans in wanted.items():
+            vectors, at = part.vectors, np.array([row for rows in spans.values() for row in rows])
+            columns = vectors.places[at] & LAST_NUMBER, vectors.kinds[at], vectors.similarities(at, vector)
+            scored = zip(*(column.tolist() for column in columns), strict=True)
+            for key, rows in spans.items():
+                own = [next(scored) for _ in rows]
+                whole = next((row for row in own if row[1] == KIND_CODES[WHOLE]), own[0])  # a stretch's comes first
+                found[key] = Likeness(whole[2], {row[0]: row[2] for row in own if row is not whole})
+        return found
 
     def _permit(self, contents: frozenset[str], kind: str | None) -> list[_Permitted]:
         masks = []

@@ -19,6 +19,7 @@ WHOLE = "whole"
 KIND_CODES = {kind: code for code, kind in enumerate((*KINDS, WHOLE))}
 _LEVELS = 127
 _NUMBER_BITS = 32
+LAST_NUMBER = (1 << _NUMBER_BITS) - 1
 
 
 def place(page: int | None, number: int) -> int:

@@ -27,7 +27,15 @@ PAGES = (
         "talk",
         None,
         (
-            Passage(4, "speech", "Good morning, everyone.", 0.0, None, 10.0, 12.0),
+            Passage(
+                4,
+                "speech",
+                "Good morning, everyone. " + "Please find a seat and switch off your phones. " * 2,
+                0.0,
+                None,
+                10.0,
+                12.0,
+            ),
             Passage(5, "speech", "This curve shows how unemployment fell after the war.", 0.0, None, 12.0, 16.0),
         ),
     ),
@@ -55,7 +63,7 @@ def keys(matches):
 
 def test_other_words_find_the_page_and_its_region(archive):
     assert keys(archive.find("powerhouse making ATP")) == [("cell", 1)]
-    assert keys(archive.find("joblessness declined in the postwar years"))[0][0] == "talk"
+    assert keys(archive.find("joblessness declined in the postwar years"))[0] == ("talk", 5)
 
 
 @pytest.mark.parametrize("query", ["xqzv wkjh", "sdkfjhsdkf", "xylophone", "cake", "worst tango shoes in Paris", "🙂"])
