@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -15,9 +16,18 @@ from pipeline_lib.summary.steps import Step
 KEPT = 96  # looks, or 40 s of a busy picture; they take 12 MB
 BEGUN = 0.15  # share of the ink that must be there
 LEAST_PIXELS = 5
+PART = (12, 18)  # rows and columns of pixels; about two written letters
 HIDDEN = 4  # times the energy of an edit; a look that differs by more has somebody in front
 ALIKE = 0.35  # share of the ink's contrast by which a pixel may differ
 CLEAR = 0.7  # share of the ground around that ink which must look as it does now, or it is somebody's dark sleeve
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Some ink of an instance, in 0..1 on the instance's box, and when it was first to be seen."""
+
+    box: Edges
+    time: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +47,18 @@ class Arrivals:
     def note(self, step: Step) -> None:
         """Remember a look."""
         self._seen.append(_Seen(step.look.picture.grey, step.pose, step.look.time, step.look.onset))
+
+    def parts(self, box: Edges, new: Picture, old: Picture, since: float) -> list[Part]:
+        """Return when each part of the new ink in a box began to show. A line is written a letter at a time."""
+        (rows, columns), size = under(box, 1), box[2:] - box[:2]
+        ink, parts = (new.inked[rows, columns] & ~old.inked[rows, columns]).view(np.uint8), []
+        for top, left in product(range(0, ink.shape[0], PART[0]), range(0, ink.shape[1], PART[1])):
+            if (own := ink[top : top + PART[0], left : left + PART[1]]).sum() >= 2 * LEAST_PIXELS:
+                x, y, width, height = cv2.boundingRect(own)
+                within = np.array([x, y, x + width, y + height], np.float64) + np.tile((left, top), 2)
+                time = self.first_seen(within + np.tile((columns.start, rows.start), 2), new, old, since)
+                parts.append(Part(within / np.tile(size, 2), time))
+        return parts
 
     def first_seen(self, box: Edges, new: Picture, old: Picture | None, since: float) -> float:
         """Return when the ink in a box of the latest look, but for that of an older picture, began to show."""

@@ -22,6 +22,8 @@ QUORUM, LEAST_CORNERS = 0.15, 8  # this share of the corners must move alike
 ZOOMS = (0.6, 1.6)  # between two looks
 BROKEN = 0.15  # a camera moves everything, so for each cell that it mends, fewer than this stay where they were
 MENDED = 0.6  # share of the changed ink that a scroll accounts for
+PARTLY = 0.2  # and share of the changed cells that a camera does, even if the slide changes meanwhile
+MISMATCH = 16  # mean grey levels by which the surroundings of a corner may differ where it is found
 SCROLL, ASKEW = 3.0, 0.4  # pixels: a scroll is at least this far up or down, and nowhere more than that sideways
 CREEP, CLOSER = 2.0, 0.85  # a dissolve makes corners creep so many pixels, but undoing that brings no picture closer
 PEAK = 0.05  # the least response of phase correlation that is worth a try
@@ -41,11 +43,12 @@ def find_move(first: Picture, second: Picture, changed: Cells, covered: Cells) -
         ):
             continue
         left = Difference(shifted, second).cells(moving=True)
+        tested = changed & moved_cells(np.ones_like(changed), move)
+        mended, broken = tested & ~left, left & ~changed & second.marked
         if is_scroll(move):
-            tested = changed & second.marked & moved_cells(np.ones_like(changed), move)
-            if (tested & ~left).sum() > MENDED * tested.sum():
+            if (mended & second.marked).sum() > MENDED * (tested & second.marked).sum():
                 return move
-        elif not outvoted and (left & ~changed & second.marked).sum() < BROKEN * (changed & ~left).sum():
+        elif not outvoted and broken.sum() < BROKEN * mended.sum() and mended.sum() > PARTLY * tested.sum():
             return move
     return None
 
@@ -59,7 +62,8 @@ def refined(first: Picture, second: Picture, guess: Move) -> Move | None:
     """Return the move between two pictures of one thing, given a guess at it."""
     shifted = Picture(moved_grey(first.grey, guess, second.grey))
     corners = _corners(shifted)
-    fit = _similarity(corners, _followed(shifted, second, corners, (0.0, 0.0)), len(corners))
+    found = _followed(shifted, second, corners, (0.0, 0.0))
+    fit = _similarity(corners, found, np.isfinite(found[:, 0]))
     return None if fit is None else fit[0] @ guess
 
 
@@ -72,9 +76,9 @@ def _fits(first: Picture, second: Picture, changed: Cells) -> Iterator[tuple[Mov
     corners = _corners(first)
     for guess in _guesses(first, second, changed) if len(corners) >= LEAST_CORNERS else ():
         found = _followed(first, second, corners, guess)
-        stirred = np.linalg.norm(found - corners, axis=1) > LEAST_SHIFT
-        if fit := _similarity(corners[stirred], found[stirred], len(corners)):
-            yield _straightened(fit[0], first), fit[1] < (~stirred).sum()
+        shifts = np.linalg.norm(found - corners, axis=1)
+        if fit := _similarity(corners, found, shifts > LEAST_SHIFT):
+            yield _straightened(fit[0], first), fit[1] < (shifts <= LEAST_SHIFT).sum()
 
 
 def _guesses(first: Picture, second: Picture, changed: Cells) -> Iterator[tuple[float, float]]:
@@ -96,21 +100,22 @@ def _corners(picture: Picture) -> Points:
 
 
 def _followed(first: Picture, second: Picture, corners: Points, guess: tuple[float, float]) -> Points:
+    """Return where each corner went, or NaN."""
     if not len(corners):
         return corners
     start, levels = corners + np.array(guess, np.float32), 1 if any(guess) else 3
     until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02
-    found, _, _ = cv2.calcOpticalFlowPyrLK(
+    found, _, errors = cv2.calcOpticalFlowPyrLK(
         first.grey, second.grey, corners, start, None, None, (15, 15), levels, until, cv2.OPTFLOW_USE_INITIAL_FLOW
     )
-    return np.asarray(found, np.float32).reshape(-1, 2)
+    return np.where(errors < MISMATCH, found.reshape(-1, 2), np.nan).astype(np.float32)
 
 
-def _similarity(corners: Points, found: Points, among: int) -> tuple[Move, int] | None:
-    least = max(QUORUM * among, LEAST_CORNERS)
-    if len(corners) < least:
+def _similarity(corners: Points, found: Points, used: NDArray[np.bool_]) -> tuple[Move, int] | None:
+    least = max(QUORUM * len(corners), LEAST_CORNERS)
+    if used.sum() < least:
         return None
-    matrix, agreeing = cv2.estimateAffinePartial2D(corners, found, None, cv2.RANSAC, AGREEMENT, 200)
+    matrix, agreeing = cv2.estimateAffinePartial2D(corners[used], found[used], None, cv2.RANSAC, AGREEMENT, 200)
     if matrix is None or agreeing.sum() < least or not ZOOMS[0] < matrix[0, 0] < ZOOMS[1]:
         return None
     return np.vstack([matrix, STILL[2]]), int(agreeing.sum())

@@ -7,9 +7,12 @@ import numpy as np
 
 from pipeline_lib.summary.cells import MIN_CELLS, Cells, pixels_of
 from pipeline_lib.summary.differences import Difference, vanished
+from pipeline_lib.summary.evidence import is_replaced
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, moved_cells, moved_grey, moved_values
 from pipeline_lib.summary.steps import Step
+
+NEW_SHOT = 0.5  # share of the picture whose ground changes when the whole shot does
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Comparison:
     def covered(self) -> Cells:
         """The cells whose ground is another."""
         return self.difference.covered() & self.changed
+
+    @cached_property
+    def other_shot(self) -> bool:
+        """Whether most of the ground is another, and not the same in another light."""
+        return is_replaced(self.old, self.new, self.covered, NEW_SHOT)
 
     @cached_property
     def gone(self) -> Cells:

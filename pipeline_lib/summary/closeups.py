@@ -16,6 +16,7 @@ LEAST_CONTRAST = 30  # grey levels between ink and ground
 FLIPPED, INK = 0.42, 0.45  # shares of that contrast by which a pixel must change, and stand off the ground
 LEAST_FLIPPED = 5  # pixels
 STRAYS = 0.15  # for each of those, so many may flip elsewhere in the close-up; more is blur or bad alignment
+CROWDED = 0.33  # with more than this share of ink, a close-up shows a picture and no line
 OVERHANG = 2  # pixels by which a change may pass the top or the bottom of its line
 CARET = 0.2, 0.85  # a change this narrow and this tall, as shares of the line's height, is a text cursor
 
@@ -64,6 +65,8 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
         or everywhere - total > STRAYS * total + 2
         or (flipped & was).sum() < least_removed * total
     ):
+        return False
+    if was.mean() > CROWDED:
         return False
     x, y, width, height = cv2.boundingRect(flipped.view(np.uint8))
     for ink in (was, now):

@@ -39,8 +39,8 @@ def is_enough(cells: int, picture: Picture) -> bool:
     return bool(cells >= max(MIN_CELLS, MIN_SHARE * picture.marked.sum()))
 
 
-def is_replaced(before: Picture, after: Picture, covered: Cells) -> bool:
+def is_replaced(before: Picture, after: Picture, covered: Cells, share: float = ALL_OVER) -> bool:
     """Say whether the whole ground is another, which is all there is to see when a picture with little ink goes."""
-    if covered.mean() < ALL_OVER:
+    if covered.mean() < share:
         return False
     return bool(cv2.matchTemplate(before.shades, after.shades, cv2.TM_CCOEFF_NORMED)[0, 0] < RELIT)

@@ -50,6 +50,10 @@ class Motion:
         self._restless_until[cells] = -np.inf
         self.restless = self.restless & ~cells
 
+    def doubt(self, now: float) -> None:
+        """Keep only the places that go on moving, because the whole shot is another."""
+        np.minimum(self._restless_until, now + PAUSE, out=self._restless_until)
+
 
 def _neighbours(cells: Cells) -> NDArray[np.uint8]:
     return np.asarray(cv2.boxFilter(cells.view(np.uint8), -1, (AROUND, AROUND), normalize=False), np.uint8)

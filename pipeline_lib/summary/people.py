@@ -19,6 +19,7 @@ BLEND, BLENDED = 0.7, 0.5  # where two changes in a row correlate so well, in th
 ARM = 3  # cells; what newly hides the ground this near to someone is their hand
 LINGER, UNSEEN = 0.5, 2.0  # seconds for which a place stays taken after a movement, and if its ground is not known
 MOTIONLESS = 20.0  # seconds after which what stands quite still is part of the scene
+WHOLE = 0.5  # share of the picture; what moves all over is a transition or the camera
 BROAD = 0.08  # share of the picture; a smaller patch may be wide and still only an arm or a pair of shoulders
 TALL = 0.3  # share of the height; someone who touches no edge of the picture is at least this tall
 
@@ -40,27 +41,21 @@ class People:
             self.visited, self._stirred = (moved_values(each, move, -np.inf) for each in (self.visited, self._stirred))
         self._stirred[_figures(step, found.covered & self.cells)] = now
         moving = self._stirred >= now - np.where(known, LINGER, UNSEEN)
-        self.cells = moving | (self.cells & widen(found.covered, 1))
+        self.cells = moving | (self.cells & widen(found.covered, 1) & (not found.other_shot))
+        self.cells &= widen(self._stirred >= now - MOTIONLESS, GIRTH)
         near = widen(self.cells, ARM)
         if (step.came.changed & ~widen(near, ARM)).sum() < FIGURE / 2:  # or it is the next slide that has come
             self.cells |= widen(near & found.covered & step.came.covered, 1)
         for window, own in patches(self.cells):
-            latest = self._stirred[window][own].max()
-            resting = not moving[window][own].any()
-            if resting and (latest < now - MOTIONLESS or not _is_someone(window, own, found)):
+            if not moving[window][own].any() and not _is_someone(window, own, found):
                 self.cells[window] &= ~own
         self.visited[self.cells] = now
-
-    def forget(self) -> None:
-        """Start afresh, because the whole shot is another."""
-        self.cells = np.zeros_like(self.cells)
-        self._stirred[:] = self.visited[:] = -np.inf
 
 
 def _figures(step: Step, hidden: Cells) -> Cells:
     """Return the cells of large, opaque things that move both before and after a look."""
     outline = widen(step.moves, 1) & (widen(step.came.changed, 1) if step.came.seconds else True)
-    if outline.sum() < FIGURE or step.look.held > LINGER:
+    if outline.sum() < FIGURE or step.look.held > LINGER or outline.mean() > WHOLE:
         return np.zeros_like(outline)
     opaque = outline & (hidden | step.came.covered | step.from_next(step.goes.covered))
     if opaque.sum() < OPAQUE * FIGURE:

@@ -23,7 +23,7 @@ from pipeline_lib.summary.tiles import webcam_tiles
 from pipeline_lib.summary.tracker import Lifeline
 from pipeline_lib.text.strips import WORD_ASPECT
 
-PLAINLY_WORDS = 3  # long lines
+PLAINLY_WORDS = 2  # long lines
 BRIEF = 2.7  # seconds; what is left of a slide for less than this is its way out, not a slide
 
 
@@ -94,15 +94,20 @@ def _appearances(segment: Segment, frame: KeyFrame) -> list[tuple[Lifeline, Appe
     move, size = between(segment.state.pose, frame.pose), np.tile(frame.good.shape[::-1], 2) * CELL
     found = []
     for lifeline, box in segment.state.boxes.items():
-        x0, y0, x1, y1 = (moved_box(box, move) / size).clip(0, 1).round(4).tolist()
-        if x0 < x1 and y0 < y1:
-            found.append((lifeline, Appearance((x0, y0, x1, y1), round(min(lifeline.born, segment.end), 3))))
+        whole = moved_box(box, move) / size
+        corner, sides = np.tile(whole[:2], 2), np.tile(whole[2:] - whole[:2], 2)
+        for part, time in [(corner + each.box * sides, each.time) for each in lifeline.parts] or [
+            (whole, lifeline.born)
+        ]:
+            x0, y0, x1, y1 = part.clip(0, 1).round(4).tolist()
+            if x0 < x1 and y0 < y1:
+                found.append((lifeline, Appearance((x0, y0, x1, y1), round(min(time, segment.end), 3))))
     return found
 
 
 def _shows_words(segment: Segment, pixels: Pixels) -> bool:
     boxes = [box for each, box in segment.state.boxes.items() if each.instance.appearance is not None]
-    if sum(x1 - x0 > 2 * WORD_ASPECT * (y1 - y0) for x0, y0, x1, y1 in boxes) >= PLAINLY_WORDS:
+    if sum(x1 - x0 > 1.5 * WORD_ASPECT * (y1 - y0) for x0, y0, x1, y1 in boxes) >= PLAINLY_WORDS:
         return True
     # Only a lively segment with few lines comes here, for a closer look than the tracker's.
     from pipeline_lib.models.files import BUNDLED

@@ -13,6 +13,9 @@ SPIKE = 1.8  # times that cost
 SPIKE_FLOOR = 0.004  # of the key frame's size, added so that a still picture's pointer makes no spike
 LOUD = 0.3  # of the key frame's size; where a spike must be larger than this, a whole slide can change unnoticed
 EVEN = 0.85  # packets whose quartiles are closer than this ratio are padded or capped to a constant bitrate
+SUDDEN, SUDDEN_FLOOR = 1.3, 0.015  # times the largest packet lately, and share of the key frame's size above it
+LATELY = 0.9  # seconds
+SLIDE = 0.12  # of the key frame's size; one packet so large is a slide, even if the other end of it cost little
 UNSEEN = 0.25  # seconds by which a change that left no spike is likely to precede the look that shows it
 EMPTY = 0.01  # of the key frame's size; packets that say "as before" are even too, but far smaller
 
@@ -56,6 +59,16 @@ class Run:
     def excess(self) -> float:
         """The bytes that the spikes hold beyond the usual."""
         return float((self.sizes[self.spikes] - self._levels[2]).sum())
+
+    @property
+    def may_flash(self) -> bool:
+        """Whether a slide may have come and gone. That takes two sudden spikes, whereas a presenter's build up."""
+        key, sudden = self.sizes[0], []
+        for time, size in zip(self.times[self.spikes], self.sizes[self.spikes], strict=True):
+            lately = self.sizes[1:][(self.times[1:] < time) & (self.times[1:] > time - LATELY)].max(initial=0)
+            if size > max(SUDDEN * lately, lately + SUDDEN_FLOOR * key):
+                sudden.append(time)
+        return bool(self.sizes[1:].max() > SLIDE * key or (sudden and max(sudden) - min(sudden) > LATELY))
 
     def onset(self, after: float, until: float) -> float:
         """Return when the largest spike between two times is shown, or else a frame shortly before the later time."""

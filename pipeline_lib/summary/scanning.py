@@ -130,7 +130,7 @@ class Scanner:
         found, growth = self._news(opening, closing), max(closing.size - opening.size, 0)
         if found is News.CAME:
             return run.telling and len(run.spikes) == 1 and growth / GROWTH <= run.excess <= GROWTH * growth
-        return found is News.NONE and (length <= SHORT_RUN or (run.telling and run.excess <= GROWTH * growth))
+        return found is News.NONE and (length <= SHORT_RUN or (run.telling and not run.may_flash))
 
     def _news(self, first: Look, second: Look) -> News:
         unheeded = self._unheeded()

@@ -62,6 +62,7 @@ class Segmenter:
         self._start, self._cause = first.look.time if first.look.time > SETTLED else 0.0, Cause.NEW_SHOT
         self._states: deque[State] = deque(maxlen=KEPT)
         self._calm: State | None = None  # the latest at which the picture was at rest
+        self._intact: State | None = None  # the latest at which most of the ink was to be seen
         self._whole: State | None = None  # the latest before the present burst of deletions
         self._deletions, self._last_deletion = Deletions(), -np.inf
         self._active = np.zeros(first.moves.shape)  # seconds
@@ -84,6 +85,8 @@ class Segmenter:
         # Footage in which nothing rests has no finished state; an early one is sure not to belong to what follows.
         if not self._states or not state.blank or now - self._start < TRANSITION / 2:
             self._states.append(state)
+        if change.intact or len(self._states) == 1:
+            self._intact = state
         if step.came.calm:
             self._calm = state
         kept_moving = widen(step.moves, REACH) & (widen(step.came.changed, REACH) if step.came.seconds else True)
@@ -102,7 +105,8 @@ class Segmenter:
             self._last_deletion = deletion.ends
             cut = self._deletions.add(deletion, change.before)
             if cut and cut.cause is not Cause.WIPE:
-                return cut, next((each for each in reversed(self._states) if each.time < cut.leaves), self._states[0])
+                earlier = (each for each in reversed(self._states) if each.time < cut.leaves)
+                return cut, next(earlier, min(self._states[0], self._intact or last, key=lambda each: each.time))
             if cut and self._whole and _adds(self._whole):  # otherwise the wipe that began this segment goes on
                 return cut, self._whole
         return self._out_of_view(step, change.out_of_view, last)

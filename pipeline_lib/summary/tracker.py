@@ -3,11 +3,12 @@
 Only lifelines whose place has changed are predicted and matched. One that is hidden or out of view simply goes on.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from pipeline_lib.summary.arrivals import Part
 from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.cells import Cells, Edges, Window, under, widen
 from pipeline_lib.summary.instances import Instance, find_lines, find_pieces
@@ -34,6 +35,8 @@ class Lifeline:
     born: float
     by_hand: bool
     """Somebody was there when it came."""
+    parts: Sequence[Part] = ()
+    """Where it did not come at once."""
     shown: bool = False
     """An earlier segment's key frame holds it."""
     cells: Window = field(init=False)

@@ -6,17 +6,17 @@ import numpy as np
 
 from pipeline_lib.summary.arrivals import Arrivals
 from pipeline_lib.summary.camera import is_scroll
-from pipeline_lib.summary.canvas import Canvas, Comparison
+from pipeline_lib.summary.canvas import NEW_SHOT, Canvas, Comparison
 from pipeline_lib.summary.cells import MIN_CELLS, Cells, patches, under, widen
 from pipeline_lib.summary.closeups import is_edit
 from pipeline_lib.summary.deletions import TRANSITION, Cause, Deletion
 from pipeline_lib.summary.edits import source, suspects
-from pipeline_lib.summary.evidence import content_among, is_replaced
+from pipeline_lib.summary.evidence import ALL_OVER, content_among
 from pipeline_lib.summary.instances import Instance
 from pipeline_lib.summary.kalman import BoxFilter
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.motion import REMEMBERED, Motion
-from pipeline_lib.summary.moves import STILL, between
+from pipeline_lib.summary.moves import STILL, between, moved_cells
 from pipeline_lib.summary.people import People
 from pipeline_lib.summary.pointer import Pointer
 from pipeline_lib.summary.steps import Step
@@ -26,7 +26,7 @@ from pipeline_lib.summary.tracker import Lifeline, Tracker
 YOUNG = 2.7  # seconds; a small change to ink that is younger than this is part of writing it
 SMALL = 0.15  # share of the ink
 REWRITTEN = 0.3  # share of a change to handwriting that must be ink taken away, or a letter was only finished
-NEW_SHOT = 0.5  # share of the picture whose ground changes when the whole shot does
+ASTRAY = 0.35  # with this share of its ink unlike the canvas, a look is part of a transition
 WIPED = 0.85  # share of the ink that, once gone, ends the segment even if nothing has come to rest
 LEAVING = 0.2  # with this share of its ink about to change, a look may be the first of a fade
 TILE = 0.4  # share of the height; a taller place that keeps moving is where a presenter goes to and fro
@@ -40,6 +40,8 @@ class Change:
     deletion: Deletion | None
     before: Picture
     out_of_view: list[Lifeline]
+    intact: bool
+    """Most of the canvas's ink is still to be seen."""
 
 
 class Watcher:
@@ -50,6 +52,7 @@ class Watcher:
         self.canvas, self.people, self.motion = Canvas(first), People(shape), Motion(shape)
         self.tracker = Tracker(first.size)
         self.takes: Takes = ()
+        self._latest: Takes = ()
         self.start = -np.inf
         """When the segment began."""
         self._arrivals, self._pointer = Arrivals(), Pointer(shape)
@@ -75,10 +78,14 @@ class Watcher:
             deletion = self._take_in(step, found, faint, fresh) or deletion
         calm = step.came.calm and step.goes.calm and not leaving
         good = canvas.known & (~faint | fresh)
-        self.takes = with_take(self.takes, Take(step.look, step.pose, good, self.people.cells, calm))
+        self._latest = (Take(step.look, step.pose, good, self.people.cells, calm),)
+        astray = (found.changed & canvas.known & ~fresh & ~self.people.cells & ink).sum() > ASTRAY * ink.sum()
+        if not (astray and self.takes):
+            self.takes = with_take(self.takes, *self._latest)
         if step.following:
             self.motion.note(step.moves, step.look.time, step.following.onset, step.following.time)
-        return Change(deletion, found.old, gone_by)
+        intact = (found.changed & found.old.marked).sum() <= ASTRAY * found.old.marked.sum()
+        return Change(deletion, found.old, gone_by, bool(intact))
 
     def unheeded(self) -> Cells:
         """Return the cells whose changes are not worth a closer look: a tile, a clip, and a presenter as they stand."""
@@ -93,14 +100,16 @@ class Watcher:
         self.start = max(cut.starts, self.start)
         if cut.cause not in (Cause.NEW_SHOT, Cause.NEW_SLIDE):
             return
-        self.takes = self.takes[-1:]
+        self.takes = self._latest
         known = self.canvas.known = self.takes[0].good
         self.tracker.end(
             each for each in self.tracker.lifelines if 2 * known[each.cells].sum() <= known[each.cells].size
         )
         for each in self.tracker.lifelines:
-            each.born, each.shown, each.by_hand = self.start, False, False
-        self.motion.calm(self._ready if cut.cause is Cause.NEW_SHOT else self._ready & ~self.motion.restless)
+            each.born, each.parts, each.shown, each.by_hand = self.start, (), False, False
+        self.motion.calm(self._ready & ~self.motion.restless)
+        if cut.cause is Cause.NEW_SHOT:
+            self.motion.doubt(self.takes[0].look.time)
 
     def _glimpsed(self, step: Step, found: Comparison, leaving: bool) -> Cells:
         """Return the cells that may get no better chance: beside a person, or on a slide that is about to go."""
@@ -128,12 +137,14 @@ class Watcher:
         edited = counted if counted.sum() >= SMALL * found.old.marked.sum() else self._edits(step, found, faint, passed)
 
         def bear(instance: Instance) -> Lifeline:
-            cells = under(instance.box)
-            began = left[cells].min() if known[cells].all() else self.start
+            box, cells, onset = instance.box, under(instance.box), step.look.onset
             old = found.old if known[cells].all() else None
-            born = self._arrivals.first_seen(instance.box, found.new, old, max(min(began, step.look.onset), 0))
-            return Lifeline(instance, BoxFilter(instance.box), born, bool(passed[cells].any() and old))
+            since = max(min(left[cells].min() if old else self.start, onset), 0)
+            parts = self._arrivals.parts(box, found.new, old, since) if old and (passed | writing)[cells].any() else []
+            born = min(part.time for part in parts) if parts else self._arrivals.first_seen(box, found.new, old, since)
+            return Lifeline(instance, BoxFilter(box), born, bool(old and passed[cells].any()), parts)
 
+        writing = np.isfinite(left) & (canvas.arrived > left + TRANSITION / 3) & (counted.sum() < MIN_CELLS)
         canvas.paint(found, fresh)
         older = set(self.tracker.lifelines) if edited.any() else set()
         self.takes = outdated(self.takes, changed | (edited & fresh), step.pose)
@@ -144,12 +155,12 @@ class Watcher:
             broken = np.zeros_like(counted) if by_hand else counted | edited
             lost = counted | (lost & ~self._pointer.excused)
             counted = counted & self.tracker.update(found.old, canvas.picture, come, lost, broken, bear)
-        if changed.mean() > NEW_SHOT and is_replaced(found.old, found.new, found.covered):
+        if changed.mean() > NEW_SHOT / 2 and found.other_shot and (counted.any() or found.covered.mean() > ALL_OVER):
             return Deletion.of(Cause.NEW_SHOT, left[changed], canvas.arrived[changed])
         if edited.any() and counted.sum() < 2 * MIN_CELLS:
             time = self._arrivals.changed_at(edited, found.new, found.old)
-            for each in self.tracker.lifelines:
-                each.born = each.born if each in older else time
+            for each in set(self.tracker.lifelines) - older:
+                each.born, each.parts = time, ()
             return Deletion.at(Cause.EDIT, time)
         cause = Cause.WIPE if by_hand else Cause.NEW_SHOT if shot else Cause.NEW_SLIDE
         return Deletion.of(cause, left[counted], canvas.arrived[counted]) if counted.sum() >= 2 else None
@@ -171,7 +182,19 @@ class Watcher:
             cells = np.zeros_like(faint)
             cells[window] = True
             lines, take = self.tracker.at(cells), latest_of(self.takes, window, step.pose)
-            if take and lines and self._ready[window].all() and all(each.born <= now - YOUNG for each in lines):
+            clear = (
+                take
+                and not widen(self.people.cells | moved_cells(take.people, between(take.pose, step.pose)), 1)[
+                    window
+                ].any()
+            )
+            if (
+                take
+                and clear
+                and lines
+                and self._ready[window].all()
+                and all(each.born <= now - YOUNG for each in lines)
+            ):
                 removed = REWRITTEN if any(each.by_hand for each in lines) else 0.0
                 if is_edit(source(take.look, between(take.pose, step.pose)), source(step.look), window, removed):
                     edited |= cells & faint
