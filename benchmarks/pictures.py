@@ -26,6 +26,7 @@ from index.pictures.descriptors import describe_edges
 from index.pictures.histograms import FAINTEST_ASKED, pool
 from index.pictures.keypoints import resized
 from index.pictures.pages import MOST_POINTS, PIXELS
+from index.pictures.photos import emphasised
 from index.records import Scope
 from pipeline_lib.training.corpus.sources import author_of
 
@@ -58,7 +59,8 @@ def _exact_likeness(asked: Floats, page: Floats) -> float:
 def histograms_alone(coding: Coding, index: PictureIndex, queries: Sequence[Asked]) -> str:
     scope, first, taus, seconds = Scope(frozenset(index.counts())), defaultdict(list), [], []
     for asked in queries:
-        histogram, began = pool(coding.ask(asked.descriptors), FAINTEST_ASKED), time.process_time()
+        words = coding.ask(asked.descriptors).words(FAINTEST_ASKED)
+        histogram, began = pool(emphasised(words, asked.descriptors, asked.photo.keypoints.sizes)), time.process_time()
         weighted = index.histograms.weigh(histogram)
         best = [(near.entry.content, near.entry.page) for near in index.histograms.nearest(weighted, scope, 1)]
         seconds.append(time.process_time() - began)

@@ -16,7 +16,7 @@ REACH = 8.0
 SAMPLES = 20
 """Along a side of the patch."""
 LEAST_VARIETY = 0.28
-"""The share of a descriptor's bins that its edges fill. Under it a patch is a plain line or corner, as any page has."""
+"""A patch with less is a plain line or corner, as any page has."""
 PLAIN_VARIETY, FEWEST_NEARBY = 0.16, 4
 """Where there is nothing better, as in a diagram of boxes, this many plainer ones are kept in a cell of the grid."""
 BATCH = 128
@@ -62,10 +62,15 @@ def describe_edges(keypoints: Keypoints, axes: Axes = UPRIGHT) -> Floats:
 def telling_edges(keypoints: Keypoints, most: int, axes: Axes = UPRIGHT) -> tuple[Keypoints, Floats]:
     """Return the first keypoints whose patches show enough to tell one page from another, with their descriptors."""
     descriptors = describe_edges(keypoints, axes)
-    variety = 1 / np.maximum(LENGTH * np.square(np.square(descriptors)).sum(axis=1), 1)
+    variety = variety_of(descriptors)
     best_nearby = ranks_nearby((keypoints.places / keypoints.extent).astype(np.float32), variety) < FEWEST_NEARBY
     chosen = np.flatnonzero(variety >= np.where(best_nearby, PLAIN_VARIETY, LEAST_VARIETY))[:most]
     return keypoints.take(chosen), descriptors[chosen]
+
+
+def variety_of(descriptors: Floats) -> Floats:
+    """Return the share of each descriptor's bins that its edges fill, or would if they were spread evenly."""
+    return np.asarray(1 / np.maximum(LENGTH * np.square(np.square(descriptors)).sum(axis=1), 1), np.float32)
 
 
 def turned(descriptors: Floats, quarters: int) -> Floats:

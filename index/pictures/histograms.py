@@ -8,10 +8,10 @@ that two pictures share by chance counts for nothing. A page's histogram is the 
 import numpy as np
 
 from index.pictures.arrays import Floats, Integers, inside, spans, unit
-from index.pictures.codebook import WORDS, Codebook, Codes, Signs, Words, packed, unpacked
+from index.pictures.codebook import WORDS, Codebook, Signs, Words, packed, unpacked
 from index.pictures.pages import Points, codes_of
 
-FAINTEST_STORED, FAINTEST_ASKED = 0.6, 0.15
+FAINTEST_STORED, FAINTEST_ASKED = 0.6, 0.1
 """The height that a descriptor's further words need in the index, and in a query, where they cost no memory."""
 HEIGHT_STEPS = 40
 """To a height of 1. A byte then holds a word that a region shows 40 times."""
@@ -24,18 +24,17 @@ def agreement(signs: Signs, others: Signs) -> Floats:
     return np.asarray(_AGREEMENTS.take(np.bitwise_count(signs ^ others)), np.float32)
 
 
-def pool(codes: Codes, faintest: float, groups: Integers | None = None) -> Words:
+def pool(words: Words, groups: Integers | None = None) -> Words:
     """Return the bins of each group's histogram, in the order of word and group.
 
     A height is the root of a sum of squares, which keeps a pattern, such as a hatching, from outvoting the rest.
     """
-    words = codes.words(faintest)
     keys = words.words if groups is None else words.words + groups[words.owners] * WORDS
     order = np.lexsort((keys, words.words))
     keys, squares, signs = keys[order], words.heights[order] ** 2, words.signs[order]
     bounds = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [len(keys) > 0]]))
     firsts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
-    heights = np.minimum(np.rint(np.sqrt(np.add.reduceat(squares, firsts)) * HEIGHT_STEPS), 255)
+    heights = np.rint(np.sqrt(np.add.reduceat(squares, firsts)) * HEIGHT_STEPS).clip(1, 255)
     several = np.flatnonzero(counts > 1)
     members = spans(firsts[several], counts[several])
     votes, signs = unpacked(signs[members]) * squares[members, None], signs[firsts]

@@ -1,7 +1,7 @@
 """Describes the picture of a query, once for each way in which the page may lie in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -9,18 +9,22 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from index.pictures.arrays import Floats, Grey
-from index.pictures.codebook import Codebook, joined
-from index.pictures.descriptors import Axes, describe_edges, telling_edges, turned
+from index.pictures.codebook import Codebook, Words, joined
+from index.pictures.descriptors import Axes, describe_edges, telling_edges, turned, variety_of
 from index.pictures.histograms import FAINTEST_ASKED, pool
 from index.pictures.keypoints import Keypoints, find_keypoints, resized
 
-MOST_PIXELS = 1_000_000
-"""A larger picture is reduced. A slide that fills half of its width is then about as large as it was described."""
+FEWEST_PIXELS, MOST_PIXELS = 1_000_000, 1_700_000
+"""A larger picture is reduced. A slide that fills half of its width is then as large as it was described."""
 MOST_ZOOM = 1.6
 """A smaller one is enlarged up to this, because it may be cut from a page that was shown small."""
-CANDIDATES, MOST_POINTS = 1700, 1100
-PENALTY, ATOMS_IN_USE = 0.5, 3
+CANDIDATES, MOST_POINTS = 2400, 1250
+PENALTY, ATOMS_IN_USE = 0.9, 4
 """More atoms than a page has, so that a word is still met when the camera has moved a descriptor."""
+VARIETIES, VARIETY_WEIGHTS = (0.24, 0.42), (0.1, 1)
+"""A plain patch counts for less: the room around a screen is full of them."""
+SIZE_POWER = 0.7
+"""Of a keypoint's size, in its weight. A large patch shows words, and a small one a letter that any page has."""
 LEAST_TILT = np.radians(3)
 JUDGES = 400
 """The keypoints that decide which way is up."""
@@ -35,11 +39,10 @@ SIZE_WEIGHT = 8.0
 class View:
     """A photo's keypoints, described as if the page's axes lay as given."""
 
-    def __init__(self, descriptors: Floats, axes: Axes, codebook: Codebook) -> None:
+    def __init__(self, descriptors: Floats, sizes: Floats, axes: Axes, codebook: Codebook) -> None:
         parts = codebook.parts(descriptors)
-        codes = codebook.encode(parts, PENALTY, ATOMS_IN_USE)
-        words = codes.words(FAINTEST_ASKED)
-        self.axes, self.vectors, self.histogram = axes, joined(parts), pool(codes, FAINTEST_ASKED)
+        words = emphasised(codebook.encode(parts, PENALTY, ATOMS_IN_USE).words(FAINTEST_ASKED), descriptors, sizes)
+        self.axes, self.vectors, self.histogram = axes, joined(parts), pool(words)
         self.words = words.take(np.argsort(words.words))
 
 
@@ -57,7 +60,8 @@ class Photo:
 
     @cached_property
     def others(self) -> list[View]:
-        return [View(describe_edges(self.keypoints, axes), axes, self.codebook) for axes in self.other_axes]
+        points = self.keypoints
+        return [View(describe_edges(points, axes), points.sizes, axes, self.codebook) for axes in self.other_axes]
 
     def views(self) -> Iterator[View]:
         yield self.likeliest
@@ -66,15 +70,23 @@ class Photo:
 
 def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
     """Describe a picture of any size, in which a page may be tilted, on its side or upside down."""
-    picture = resized(grey, min((MOST_PIXELS / grey.size) ** 0.5, MOST_ZOOM))
+    pixels = min(max(grey.size, FEWEST_PIXELS), MOST_PIXELS)
+    picture = resized(grey, min((pixels / grey.size) ** 0.5, MOST_ZOOM))
     tilt = complex(np.exp(1j * _tilt(picture)))
     keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, _axes(tilt))
     turn, *doubtful = _likely_turns(descriptors[:JUDGES], codebook)
     right = tilt * 1j**turn
     rights = dict.fromkeys([right, 1, *(tilt * 1j**each for each in doubtful), 1j**turn])
     others = [*map(_axes, list(rights)[1:]), (right / SQUEEZE, right * 1j * SQUEEZE)]
-    likeliest = View(turned(descriptors, turn), _axes(right), codebook)
+    likeliest = View(turned(descriptors, turn), keypoints.sizes, _axes(right), codebook)
     return Photo(keypoints, codebook, KDTree(located(keypoints.places, keypoints.sizes)), likeliest, tuple(others))
+
+
+def emphasised(words: Words, descriptors: Floats, sizes: Floats) -> Words:
+    """Weight a query's words by how much their patches can tell."""
+    weights = np.interp(variety_of(descriptors), VARIETIES, VARIETY_WEIGHTS)
+    weights *= (sizes / (np.median(sizes) if len(sizes) else 1)).clip(0.5, 2) ** SIZE_POWER
+    return replace(words, heights=words.heights * weights[words.owners].astype(np.float32))
 
 
 def _axes(right: complex) -> Axes:

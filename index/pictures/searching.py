@@ -20,8 +20,8 @@ from index.records import FURNITURE, Found, Scope
 
 PAIRED, CHECKED = 24, 8
 """Of the pages with the nearest histograms, how many have their keypoints paired, and how many get the whole check."""
-OUTCLASSED = 0.3
-"""A page with less than this share of the best cosine, or of the most pairs that agree, is not looked at further."""
+LEAST_COSINE, LEAST_AGREEING = 0.12, 0.3
+"""Shares of the best page's cosine and of its pairs that agree. A page with less is not looked at further."""
 THRIFT = 4
 """A view other than the likeliest gets this many times less of each, until it finds something."""
 COSINE_POWER = 0.2
@@ -76,13 +76,13 @@ class PictureIndex:
         if (first := next(nearest, None)) is None:
             return []
         rarities = query.rarities[view.histogram.words.searchsorted(view.words.words)]
-        rivals = chain([first], takewhile(lambda near: near.cosine >= OUTCLASSED * first.cosine, nearest))
+        rivals = chain([first], takewhile(lambda near: near.cosine >= LEAST_COSINE * first.cosine, nearest))
         paired = [(near, pairs) for near in rivals if (pairs := pair_up(near.entry.codes, photo, view, rarities))]
         paired.sort(key=lambda each: -each[0].cosine * len(each[1].agreeing))
         checked = []
         for near, pairs in paired[: CHECKED // thrift]:
             body = near.entry.regions["box"][~of_kind(near.entry.regions["kind"], FURNITURE)].astype(np.float32)
-            if len(pairs.agreeing) >= OUTCLASSED * len(paired[0][1].agreeing) and (
+            if len(pairs.agreeing) >= LEAST_AGREEING * len(paired[0][1].agreeing) and (
                 seen := sight(near.entry.codes, body, photo, view, pairs)
             ):
                 checked.append(Checked(near.entry, seen, seen.score * (near.cosine / first.cosine) ** COSINE_POWER))
@@ -93,7 +93,7 @@ class PictureIndex:
         points = self._points(content, page, number)
         if points is None:
             return []
-        query = self.histograms.weigh(pool(codes_of(points), FAINTEST_ASKED))
+        query = self.histograms.weigh(pool(codes_of(points).words(FAINTEST_ASKED)))
         best: dict[tuple[str, int], Found] = {}
         for near in self.histograms.nearest(query, scope, 3 * top + 3, regions=True):
             entry = near.entry

@@ -58,7 +58,7 @@ def write_segment(folder: Path, name: str, entries: Iterable[Entry]) -> dict[str
             pages.append((len(counts) - 1, entry.page, entry.codes.extent, len(points), slots))
             regions += [np.array([(-1, NO_KIND, 0, 0)], REGION).tobytes(), entry.regions.tobytes()]
             owners = slots_of(entry.codes.places(), entry.regions["box"].astype(np.float32))
-            bins = pool(codes_of(points), FAINTEST_STORED, owners)
+            bins = pool(codes_of(points).words(FAINTEST_STORED), owners)
             page_norms.append(norm_of_sum(bins))
             region_norms.append(np.sqrt(np.bincount(bins.owners, bins.heights**2, slots)))
             words += bins.words.astype(np.uint32).tobytes()

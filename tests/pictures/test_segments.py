@@ -27,7 +27,7 @@ def random_page(rng: np.random.Generator, count: int = 40) -> PageCodes:
 
 
 def histograms(page: PageCodes, regions: bool) -> dict[int, Words]:
-    bins = pool(codes_of(page.points), FAINTEST_STORED, slots_of(page.places(), BOXES))
+    bins = pool(codes_of(page.points).words(FAINTEST_STORED), slots_of(page.places(), BOXES))
     return {slot: bins.take(np.flatnonzero(bins.owners == slot)) for slot in (1, 2, 3)} if regions else {0: bins}
 
 
@@ -51,7 +51,7 @@ def test_cosines_are_exact_after_any_updates(seed: int, tmp_path: Path, monkeypa
         assert PictureIndex(tmp_path).counts() == {content: len(each) for content, each in held.items()}
     index, histogram, permitted = (
         CosineIndex(tmp_path),
-        pool(codes_of(random_page(rng).points), FAINTEST_ASKED),
+        pool(codes_of(random_page(rng).points).words(FAINTEST_ASKED)),
         sorted(held)[1:],
     )
     query = index.weigh(histogram)
@@ -74,7 +74,7 @@ def test_cosines_are_exact_after_any_updates(seed: int, tmp_path: Path, monkeypa
 def test_a_query_reads_no_more_postings_than_allowed(tmp_path: Path) -> None:
     rng = np.random.default_rng(0)
     update(tmp_path, remove=[], add=deck("a", *(random_page(rng) for _ in range(30))))
-    query = CosineIndex(tmp_path).weigh(pool(codes_of(random_page(rng).points), FAINTEST_ASKED), 200)
+    query = CosineIndex(tmp_path).weigh(pool(codes_of(random_page(rng).points).words(FAINTEST_ASKED)), 200)
     assert 150 < query.lists[0][1][query.bins.heights > 0].sum() <= 200
 
 
