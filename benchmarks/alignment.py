@@ -87,9 +87,8 @@ def main():
             for name in ("0.jpg", "ppt.jpg")
         )
         rows["Real camera frames"] = score(frames, slides, decks, options.faults)
-    print(
-        f"| Among {len(decks)} decks | Segments | Right page | To a deck not shown | CPU ms a segment |\n|---|---|---|---|---|"
-    )
+    print(f"| Among {len(decks)} decks | Segments | Right page | To a deck not shown | CPU ms a segment |")
+    print("|---|---|---|---|---|")
     for name, row in rows.items():
         share, cost = row["right"] / row["segments"], 1000 * row["seconds"] / row["segments"]
         print(f"| {name} | {row['segments']} | {share:.3f} | {row['strays']} | {cost:.0f} |")

@@ -19,6 +19,7 @@ from pipeline_lib.regions.repeats import Repeats
 from pipeline_lib.regions.sheets import find_slides
 from pipeline_lib.summary.alignment.borrowing import Borrower
 from pipeline_lib.summary.alignment.inheriting import inherit, label_map, may_inherit
+from pipeline_lib.summary.alignment.pointers import Pointers
 from pipeline_lib.summary.alignment.records import Deck
 from pipeline_lib.summary.timing import with_times
 from pipeline_lib.text.words import WordReader
@@ -48,6 +49,7 @@ class PageReader:
         self._words = WordReader(self._engine, models.recogniser)
         self._repeats = Repeats()
         self._borrower = Borrower(decks) if any(deck.lines for deck in decks) else None
+        self._pointers = Pointers()
         self.lenders: frozenset[str] = frozenset()
 
     def read(self, pages: Iterable[Page], words: Iterable[Sequence[Line] | None] | None = None) -> Iterator[Reading]:
@@ -78,11 +80,12 @@ class PageReader:
     def _borrow(self, borrower: Borrower, page: Page, pixels: Pixels, sight: Sight | None) -> Reading:
         grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         if loan := borrower.by_looks(grey):
-            changed = loan.changes(grey, page.moving)
+            changed = self._pointers.others(grey, loan.changes(grey, page.moving))
             if not (plain := may_inherit(loan, changed, page.moving)):
                 sight = sight or self._look(pixels)
             left = replace(page, layer=tuple(loan.lines.values()), unread=loan.unread(changed))
             lines = self._words.read(left, pixels, sight)
+            self._pointers.learn(grey, changed, lines)
             regions = inherit(loan, lines[len(left.layer) :], page.moving) if plain else None
         else:
             sight = sight or self._look(pixels)

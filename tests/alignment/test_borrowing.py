@@ -137,3 +137,15 @@ def test_frames_of_any_shape_and_blank_ones_are_read_and_aligned(shape):
     stored = Deck("recording", {r.page.number: r.lines for r in readings}, lambda n: readings[n - 1].page.jpeg)
     assert readings[2].lines == ()
     assert {(match.page, match.deck_page) for match in align(stored, [lent])} - {(2, 2)} == {(1, 1)}
+
+
+def test_a_pointer_is_tried_once_but_a_digit_as_small_is_read_every_time(work):
+    arrow = np.array([(0, 0), (0, 18), (4, 14), (8, 21), (10, 19), (8, 13), (13, 13)])
+    pointed = [cv2.fillPoly(screen(SUM), [arrow + np.array((left, 500))], 0) for left in (900, 700, 1010)]
+    marked = [cv2.putText(screen(SUM), "7", (left, 600), 0, 1, (0, 0, 0), 2, cv2.LINE_AA) for left in (700, 900)]
+    readings = PageReader(decks=[deck([SUM])]).read(segments([*pointed, *marked]))
+    next(readings)
+    work.clear()
+    assert [text_of(next(readings)) for _ in range(2)] == [" ".join(SUM)] * 2
+    assert work == []
+    assert [each.lines[-1].text for each in readings] == ["7", "7"]

@@ -12,8 +12,9 @@ from pipeline_lib.summary.alignment.poses import Pose, covered, reduced
 
 SIDE = 960  # pixels of the long side at which the two are compared
 GROUND = 7  # pixels over which the ground is averaged, so that neither lighting nor a shift of colour counts
-LEAST, SHARE = 12, 0.25  # a difference has so many grey levels, and this share of the page's own contrast there
+LEAST, SHARE = 12, 0.4  # a difference has so many grey levels, and this share of the page's own contrast there
 FEWEST_PIXELS = 6  # less is a codec's blemish
+RULE = 3, 40  # pixels thin and long: a hairline, which each renderer draws its own way
 GAP = 13  # pixels over which differences are one
 
 _NEAR = np.ones((3, 3), np.uint8)
@@ -37,6 +38,7 @@ def differences(drawn: Pixels, frame: Pixels, pose: Pose, ignored: Iterable[Box]
         (x / width, y / height, (x + w) / width, (y + h) / height)
         for x, y, w, h in rects
         if np.count_nonzero(differing[y : y + h, x : x + w]) >= FEWEST_PIXELS
+        and (min(w, h) > GAP + RULE[0] or max(w, h) < GAP + RULE[1])
     ]
 
 

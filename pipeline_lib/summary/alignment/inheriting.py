@@ -15,9 +15,10 @@ from pipeline_lib.records import Box, Kind, Line, Region
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.regions.transcript import transcribe
 from pipeline_lib.summary.alignment.loans import Loan, in_frame
+from pipeline_lib.summary.alignment.pointers import is_speck
 from pipeline_lib.summary.alignment.poses import placed
 
-POINTER, POINTERS = 0.075, 3  # a pointer with its margin takes this share of the frame's height at most; so many may be
+MOST_SPECKS = 3  # more are a drawing
 FRINGE = 0.05  # of the frame: a webcam tile may reach so far beyond the part of it that moves
 IN_PLACE = 0.4  # share of a line that was read which lies where the page has unconfirmed ones
 MOST_UNREAD = 0.5  # of the frame; detecting lines in more costs about as much as the whole detector
@@ -27,10 +28,10 @@ def may_inherit(loan: Loan, changed: Sequence[Box], moving: Sequence[Box]) -> bo
     """Tell whether the frame differs from the page by no more than a pointer, a webcam tile and some of its lines."""
     if loan.leaf[0].regions is None or loan.pose[2, :2].any():
         return False
-    tiles, size = [Rect(*box).grown(FRINGE, FRINGE) for box in moving], loan.drawn.shape[::-1]
-    specks = [_in_pixels(box, size) for box in changed if not any(map(Rect(*box).within, tiles))]
-    small = all(max(speck.width, speck.height) <= POINTER * size[1] for speck in specks)
-    return small and len(specks) <= POINTERS and sum(Rect(*box).area for box in loan.unread(changed)) <= MOST_UNREAD
+    tiles = [Rect(*box).grown(FRINGE, FRINGE) for box in moving]
+    specks = [box for box in changed if not any(map(Rect(*box).within, tiles))]
+    small = all(is_speck(box, loan.drawn.shape) for box in specks)
+    return small and len(specks) <= MOST_SPECKS and sum(Rect(*box).area for box in loan.unread(changed)) <= MOST_UNREAD
 
 
 def inherit(loan: Loan, read: Sequence[Line], moving: Sequence[Box]) -> tuple[Region, ...] | None:
