@@ -27,7 +27,7 @@ FAINT = 0.45
 FEWEST_MATCHES = 10
 LEAST_SHARE, LEAST_PRODUCT = 0.33, 0.36
 """Of each of a sighting's two shares, and of their product. Glare or a lecturer may hide half of a slide."""
-LEAST_CLOSENESS = (0.12, 0.36)
+LEAST_CLOSENESS = (0.06, 0.36)
 """For a photo of a whole page and of a tiny part. Within a line of text, letters often fall together by chance."""
 MOST_SKEW = 0.45
 """Of the map from page to photo: that of a view from 68 degrees to the side. A mirror image has more than 1."""

@@ -26,8 +26,8 @@ VARIETIES, VARIETY_WEIGHTS = (0.24, 0.42), (0.1, 1)
 SIZE_POWER = 0.7
 """Of a keypoint's size, in its weight. A large patch shows words, and a small one a letter that any page has."""
 LEAST_TILT = np.radians(3)
-JUDGES = 400
-"""The keypoints that decide which way is up."""
+JUDGES, JUDGES_VARIETY = 400, 0.33
+"""The keypoints that decide which way is up. A plain one fits the atoms at any turn."""
 UPRIGHT_BONUS, DOUBT = 0.008, 0.018
 """Added to the fit of a photo as it is held, and how much worse than the best a turn may fit and still be tried."""
 SQUEEZE = 1.2
@@ -74,7 +74,7 @@ def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
     picture = resized(grey, min((pixels / grey.size) ** 0.5, MOST_ZOOM))
     tilt = complex(np.exp(1j * _tilt(picture)))
     keypoints, descriptors = telling_edges(find_keypoints(picture, CANDIDATES), MOST_POINTS, _axes(tilt))
-    turn, *doubtful = _likely_turns(descriptors[:JUDGES], codebook)
+    turn, *doubtful = _likely_turns(descriptors[variety_of(descriptors) > JUDGES_VARIETY][:JUDGES], codebook)
     right = tilt * 1j**turn
     rights = dict.fromkeys([right, 1, *(tilt * 1j**each for each in doubtful), 1j**turn])
     others = [*map(_axes, list(rights)[1:]), (right / SQUEEZE, right * 1j * SQUEEZE)]
