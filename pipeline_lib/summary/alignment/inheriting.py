@@ -14,7 +14,7 @@ from pipeline_lib.raster import Pixels, pixel_box
 from pipeline_lib.records import Box, Kind, Line, Region
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.regions.transcript import transcribe
-from pipeline_lib.summary.alignment.loans import Loan, in_frame
+from pipeline_lib.summary.alignment.loans import ROOM, Loan, in_frame
 from pipeline_lib.summary.alignment.pointers import is_speck
 from pipeline_lib.summary.alignment.poses import placed
 
@@ -39,7 +39,7 @@ def inherit(loan: Loan, read: Sequence[Line], moving: Sequence[Box]) -> tuple[Re
     (deck, number), size = loan.leaf, loan.drawn.shape[::-1]
     regions, lines = deck.regions(number) if deck.regions else (), list(loan.lines.items())
     for line in read:
-        shares = {at: Rect(*line.box).share_in(Rect(*box)) for at, box in loan.doubted.items()}
+        shares = {at: Rect(*line.box).share_in(Rect(*box).grown(0, ROOM / 2)) for at, box in loan.doubted.items()}
         if sum(shares.values()) < IN_PLACE:
             return None
         lines.append((max(shares, key=shares.__getitem__), line))
