@@ -28,8 +28,8 @@ COSINE_POWER = 0.2
 """Of a page's cosine, beside the best, in its score. It decides between pages that the check finds nearly alike."""
 RUNNER_UP = 0.7
 """Of the best score. A page with less is another slide of the same kind, not another copy."""
-LEAST_LIKENESS = 0.01
-"""The cosine that unrelated regions reach by chance."""
+LEAST_LIKENESS, LEAST_OF_A_KIND = 0.02, 0.0015
+"""The cosine of regions that have a part in common, and of two of one kind that are drawn or typeset alike."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,30 +89,35 @@ class PictureIndex:
         return checked
 
     def like(self, content: str, page: int, number: int, scope: Scope, top: int) -> list[Found]:
-        """Return the regions of other pages whose histograms are nearest to this region's, with their cosines."""
-        points = self._points(content, page, number)
-        if points is None:
+        """Return the regions of other pages whose histograms are nearest to this region's.
+
+        A score is the cube root of the cosine: 0.8 for a copy, 0.4 for a variant, and 0.2 for the same style.
+        """
+        if (example := self._region(content, page, number)) is None:
             return []
+        points, kind = example
         query = self.histograms.weigh(pool(codes_of(points).words(FAINTEST_ASKED)))
         best: dict[tuple[str, int], Found] = {}
         for near in self.histograms.nearest(query, scope, 3 * top + 3, regions=True):
-            entry = near.entry
-            if near.cosine >= LEAST_LIKENESS and (entry.content, entry.page) != (content, page):
-                found = Found(entry.content, entry.page, int(entry.regions["number"][near.slot - 1]), near.cosine)
-                best.setdefault((entry.content, entry.page), found)
+            key, region = (near.entry.content, near.entry.page), near.entry.regions[near.slot - 1]
+            if key != (content, page) and near.cosine >= (
+                LEAST_OF_A_KIND if region["kind"] == kind else LEAST_LIKENESS
+            ):
+                best.setdefault(key, Found(*key, int(region["number"]), near.cosine ** (1 / 3)))
         return list(best.values())[:top]
 
     def look(self, content: str, page: int, number: int, codebook: Codebook) -> Floats | None:
         """Return a short unit vector of a region's look, or None if the index has nothing of it."""
-        points = self._points(content, page, number)
-        return None if points is None else look(points, codebook)
+        region = self._region(content, page, number)
+        return None if region is None else look(region[0], codebook)
 
-    def _points(self, content: str, page: int, number: int) -> Points | None:
+    def _region(self, content: str, page: int, number: int) -> tuple[Points, int] | None:
+        """Return a region's keypoints and its kind."""
         entry = self.histograms.entry(content, page)
         if entry is None or number not in entry.regions["number"]:
             return None
-        box = entry.regions["box"][entry.regions["number"] == number][0]
-        return entry.codes.points[entry.codes.within(box)]
+        region = entry.regions[entry.regions["number"] == number][0]
+        return entry.codes.points[entry.codes.within(region["box"])], int(region["kind"])
 
 
 def _region_in_view(checked: Checked, kind: str | None) -> Found | None:
