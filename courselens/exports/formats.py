@@ -30,18 +30,18 @@ class Format:
     media_type: str
     writer: str
     """Its module and function, which are imported when they are needed."""
-    needs: str
-    """A property of `Subject` that must not be empty."""
+    needs: tuple[str, ...]
+    """Properties of `Subject`, of which one must not be empty."""
 
 
 FORMATS = {
-    "pdf": Format(".summary.pdf", "application/pdf", "pdf:write_pdf", "pages"),
-    "markdown": Format(".summary.zip", ZIP, "markdown:write_markdown", "pages"),
-    "chapters": Format(".chapters.vtt", "text/vtt", "webvtt:write_chapters", "chapters"),
-    "captions": Format(".captions.vtt", "text/vtt", "webvtt:write_captions", "captions"),
-    "mpeg7": Format(".mpeg7.xml", "text/xml", "mpeg7:write_mpeg7", "segments"),
-    "parquet": Format(".regions.parquet", "application/vnd.apache.parquet", "regions:write_parquet", "pages"),
-    "coco": Format(".coco.zip", ZIP, "regions:write_coco", "pages"),
+    "pdf": Format(".summary.pdf", "application/pdf", "pdf:write_pdf", ("pages", "captions")),
+    "markdown": Format(".summary.zip", ZIP, "markdown:write_markdown", ("pages", "captions")),
+    "chapters": Format(".chapters.vtt", "text/vtt", "webvtt:write_chapters", ("chapters",)),
+    "captions": Format(".captions.vtt", "text/vtt", "webvtt:write_captions", ("captions",)),
+    "mpeg7": Format(".mpeg7.xml", "text/xml", "mpeg7:write_mpeg7", ("segments",)),
+    "parquet": Format(".regions.parquet", "application/vnd.apache.parquet", "regions:write_parquet", ("pages",)),
+    "coco": Format(".coco.zip", ZIP, "regions:write_coco", ("pages",)),
 }
 
 
@@ -57,10 +57,8 @@ def export(
 
     chosen = format_named(format)
     subject = Subject(view, view.file(file), link, straighten)
-    # Where there are no pictures, a summary is of what was said.
-    spoken = chosen.ending.startswith(".summary") and subject.file.cues
-    if not spoken and not getattr(subject, chosen.needs):
-        raise NothingToExport(f"{subject.file.source} has no {chosen.needs} to export as {format}")
+    if not any(getattr(subject, need) for need in chosen.needs):
+        raise NothingToExport(f"{subject.file.source} has no {' or '.join(chosen.needs)} to export as {format}")
     module, _, function = chosen.writer.partition(":")
     write = getattr(import_module(f"courselens.exports.{module}"), function)
     return Export.written(

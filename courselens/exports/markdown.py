@@ -9,6 +9,7 @@ from courselens.clock import clock
 from courselens.exports.subject import Subject, one_line, printable
 from courselens.exports.summary import Sheet, summarise
 from pipeline_lib.records import Cue, Kind, Region
+from pipeline_lib.regions.wording import starts_item
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#!{}@]|^[-+=:]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.")
 _LEFT_OUT = (Kind.FURNITURE, Kind.PRESENTER)
@@ -51,8 +52,9 @@ def _region(region: Region, time: str) -> str:
         cells.insert(1, ["---"] * width)
         block = "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
     else:
-        joint = "  \n" if region.kind in (Kind.FORMULA, Kind.HANDWRITING) else " "
-        return f"{joint.join(filter(None, map(_escaped, rows)))} {time}".rstrip()
+        flowing = region.kind not in (Kind.FORMULA, Kind.HANDWRITING)
+        parts = ((" " if flowing and not starts_item(row) else "  \n") + _escaped(row) for row in rows if one_line(row))
+        return f"{''.join(parts)} {time}".strip()
     return f"{time}\n\n{block}".lstrip()
 
 

@@ -12,6 +12,7 @@ from courselens.clock import clock
 from courselens.exports.subject import Subject, one_line, size_of
 from courselens.exports.summary import Sheet, summarise
 from courselens.exports.text_layer import draw_unseen
+from courselens.exports.western import in_western_letters
 from pipeline_lib.records import Box, Cue, Kind
 from pipeline_lib.summary.chapters import Chapter
 
@@ -61,7 +62,7 @@ class _Pages:
 
     def chapter(self, chapter: Chapter, following: float) -> None:
         summary = simpleSplit(one_line(chapter.summary), *BODY, COLUMN - GUTTER)
-        self._make_room(min(following, TALLEST / 2) + (len(summary) + 6) * LEADING * BODY[1])
+        self._make_room(min(following, TALLEST / 2) + (len(summary) + 5) * LEADING * BODY[1])
         self._bookmark(f"{clock(chapter.start)} {one_line(chapter.title)}", 0)
         self._depth = 1
         self._paragraph(one_line(chapter.title), CHAPTER, chapter.start)
@@ -107,7 +108,7 @@ class _Pages:
                 left, self._top = MARGIN, self._top - LEADING * SMALL[1]
                 self._make_room(LEADING * SMALL[1])
             left += 5 + self._time(time, left + 5, SMALL)
-        slide = sheet.slide if _is_printable(sheet.slide) else sheet.slide.partition(" of ")[0]
+        slide = in_western_letters(sheet.slide) or sheet.slide.partition(" of ")[0]
         if rows := simpleSplit(slide, *SMALL, WIDTH - MARGIN - left):
             self._write(rows[0], WIDTH - MARGIN - self._canvas.stringWidth(rows[0], *SMALL), SMALL, FAINT)
         self._top -= LEADING * SMALL[1] + GAP
@@ -115,17 +116,17 @@ class _Pages:
     def _paragraph(
         self, text: str, style: Style, time: float | None = None, indent: int = 0, colour: tuple[float, ...] = INK
     ) -> None:
-        """PDF's own fonts have only Western letters. Other text is a note, which the viewer sets in its own fonts."""
+        """PDF's own fonts have only Western letters. Other text is also a note, set in the viewer's fonts."""
         if not text and time is None:
             return
         left, step = MARGIN + (indent if time is None else GUTTER), LEADING * style[1]
         self._make_room(step)
         if time is not None:
             self._time(time, MARGIN, SMALL, style[1])
-        if not _is_printable(text):
+        if (seen := in_western_letters(text)) != text:
             self._canvas.textAnnotation(text, (WIDTH - MARGIN, self._top - 16, WIDTH - MARGIN + 16, self._top))
             draw_unseen(self._canvas, text, left, self._top - step, WIDTH - MARGIN - left, 1)
-            text, style, colour = NOTED, SMALL, FAINT
+            text, style, colour = (seen, style, colour) if seen else (NOTED, SMALL, FAINT)
         for row in simpleSplit(text, *style, WIDTH - MARGIN - left) or [""]:
             self._make_room(step)
             self._write(row, left, style, colour)
@@ -162,16 +163,3 @@ def _picture_size(sheet: Sheet) -> tuple[float, float]:
     width, height = size_of(sheet.jpeg)
     scale = min(COLUMN / width, TALLEST / height)
     return width * scale, height * scale
-
-
-def _is_printable(text: str) -> bool:
-    """Whether Helvetica has its letters. ReportLab takes Greek letters and signs from Symbol."""
-    return all(_encodes(character, "winansi") or _encodes(character, "symbol") for character in set(text))
-
-
-def _encodes(character: str, encoding: str) -> bool:
-    try:
-        character.encode(encoding)
-    except UnicodeEncodeError:
-        return False
-    return True

@@ -26,6 +26,7 @@ def lecture(tmp_path_factory):
     root = tmp_path_factory.mktemp("exports")
     write(root / "source/ml/slides.pdf", pdf(SLIDES))
     write(root / "source/ml/week #1.vtt", CAPTIONS)
+    write(root / "source/radio/talk.vtt", CAPTIONS.replace("zero", "nought"))
     with av.open(os.fspath(root / "source/ml/week #1.mp4"), "w") as film:
         stream = film.add_stream("libx264", 2, {"preset": "ultrafast", "crf": "18"})
         stream.width, stream.height = SIZE

@@ -24,6 +24,7 @@ from courselens.errors import UsageError
 from courselens.exports import FORMATS, NothingToExport, export, markdown
 from courselens.exports.subject import one_line
 from courselens.exports.text_layer import draw_unseen
+from courselens.exports.western import in_western_letters
 from courselens.finding import NotFound
 from pipeline_lib.records import WHOLE_PAGE, Kind, Region
 from pipeline_lib.training.label_files.coco import read_coco
@@ -171,3 +172,18 @@ def test_a_deck_has_a_summary_but_no_times(lecture):
             made(lecture, form, file="ml/slides.pdf")
     with pytest.raises(UsageError, match="choose one of pdf"):
         made(lecture, "docx")
+
+
+def test_seen_text_keeps_what_it_can_of_other_alphabets():
+    texts = ("Größe σ ≤ 1 “ok”", "Příliš dobré, 好 indeed", "Привет, мир")
+    assert list(map(in_western_letters, texts)) == [texts[0], "Príliš dobré, · indeed", ""]
+
+
+def test_speech_with_no_pictures_has_a_summary_but_no_regions(lecture):
+    assert "nought" in page_of(made(lecture, "markdown", file="radio/talk.vtt")).text
+    assert (
+        "nought"
+        in pypdfium2.PdfDocument(made(lecture, "pdf", file="radio/talk.vtt"))[0].get_textpage().get_text_bounded()
+    )
+    with pytest.raises(NothingToExport, match="has no pages"):
+        made(lecture, "parquet", file="radio/talk.vtt")
