@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product, takewhile
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from pipeline_lib.summary.moves import Move, between
 from pipeline_lib.summary.steps import Step
 
 KEPT = 96  # looks, or 40 s of a busy picture; they take 12 MB
-BEGUN = 0.15  # share of the ink that must be there
+BEGUN, BARE = 0.2, 0.7  # share of the ink that must be there, and that must be bare ground for it not to be
 LEAST_PIXELS = 5
 PART = (12, 18)  # rows and columns of pixels; about two written letters
 HIDDEN = 4  # times the energy of an edit; a look that differs by more has somebody in front
@@ -68,14 +68,17 @@ class Arrivals:
         if ink.sum() < LEAST_PIXELS:
             ink = inked
         wanted, allowed = new.grey[window], ALIKE * new.contrast[window][ink].mean() if ink.any() else 0
-        for seen in self._seen:
-            if since <= seen.time < latest.time:
-                alike = cv2.absdiff(_crop(seen, latest.pose, window, wanted), wanted) < allowed
-                there = alike & ink
-                beside = cv2.dilate(there.view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_) & ~inked
-                if there.sum() >= max(BEGUN * ink.sum(), LEAST_PIXELS) and alike[beside].sum() >= CLEAR * beside.sum():
-                    return max(seen.onset, since)
-        return max(latest.onset, since)
+        onset, least = latest.onset, max(BEGUN * ink.sum(), LEAST_PIXELS)
+        for seen in takewhile(lambda each: each.time >= since, islice(reversed(self._seen), 1, None)):
+            grey = _crop(seen, latest.pose, window, wanted)
+            alike = cv2.absdiff(grey, wanted) < allowed
+            there = alike & ink
+            beside = cv2.dilate(there.view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_) & ~inked
+            if there.sum() >= least and alike[beside].sum() >= CLEAR * beside.sum():
+                onset = seen.onset
+            elif (cv2.absdiff(grey, new.ground[window])[ink] < allowed).sum() > BARE * ink.sum():
+                break
+        return max(onset, since)
 
     def changed_at(self, cells: Cells, new: Picture, old: Picture) -> float:
         """Return when some cells of the latest look were first more like a new picture than like an old one."""

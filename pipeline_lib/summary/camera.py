@@ -1,6 +1,6 @@
 """Finds how the picture moved between two looks: a tremor, a pan, a zoom or a scroll.
 
-Corners are followed by Lucas-Kanade flow, from a guess by phase correlation where the move is long, and a similarity is
+Corners are followed by Lucas-Kanade flow, from a guess by the last move or by phase correlation, and a similarity is
 fitted to them by RANSAC. A move is believed only if it accounts for what changed.
 """
 
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from pipeline_lib.summary.cells import CELL, Cells, pixels_of, widen
 from pipeline_lib.summary.differences import Difference
 from pipeline_lib.summary.looks import Picture
-from pipeline_lib.summary.moves import STILL, Move, moved_cells, moved_grey, reach
+from pipeline_lib.summary.moves import STILL, Move, moved_cells, moved_grey, reach, shifting
 
 SHAKEN = 0.12  # share of the ink that must have changed before the whole picture is suspected of moving
+PERSON = 0.25  # share of the picture that someone changes by walking, at most
 CORNERS, CORNER_QUALITY = 120, 0.003  # faint corners count too: the room's are the ones that outlast a slide
 LEAST_SHIFT, AGREEMENT = 0.1, 0.4  # pixels of a look by which a corner must move, and may differ from the fit
 QUORUM, LEAST_CORNERS = 0.15, 8  # this share of the corners must move alike
@@ -31,18 +32,21 @@ PEAK = 0.05  # the least response of phase correlation that is worth a try
 Points = NDArray[np.float32]
 
 
-def find_move(first: Picture, second: Picture, changed: Cells, covered: Cells) -> Move | None:
-    """Return the move from one picture to the next, given the cells that changed and those whose ground did."""
+def find_move(first: Picture, second: Picture, changed: Cells, covered: Cells, last: Move) -> Move | None:
+    """Return the move from one picture to the next, given what changed, where the ground did, and the last move."""
     ink = first.ink * ~widen(covered, 1)
-    if ink[changed].sum() <= SHAKEN * ink.sum() and ink.sum() > SHAKEN * first.ink.sum():
+    if ink.sum() <= SHAKEN * first.ink.sum():  # all that there is to follow hides the ground: is it only a person?
+        if changed.mean() < PERSON:
+            return None
+    elif ink[changed].sum() <= SHAKEN * ink.sum():
         return None
-    for move, outvoted in _fits(first, second, changed):
+    for move, outvoted in _fits(first, second, changed, last):
         shifted = Picture(moved_grey(first.grey, move, second.grey))
         if reach(move, first.size) < CREEP and _apart(shifted, second, changed) > CLOSER * _apart(
             first, second, changed
         ):
             continue
-        left = Difference(shifted, second).cells(moving=True)
+        left = Difference(_soft(shifted), _soft(second)).cells(moving=True)
         tested = changed & moved_cells(np.ones_like(changed), move)
         mended, broken = tested & ~left, left & ~changed & second.marked
         if is_scroll(move):
@@ -62,27 +66,34 @@ def refined(first: Picture, second: Picture, guess: Move) -> Move | None:
     """Return the move between two pictures of one thing, given a guess at it."""
     shifted = Picture(moved_grey(first.grey, guess, second.grey))
     corners = _corners(shifted)
-    found = _followed(shifted, second, corners, (0.0, 0.0))
+    found = _followed(shifted, second, corners, STILL)
     fit = _similarity(corners, found, np.isfinite(found[:, 0]))
     return None if fit is None else fit[0] @ guess
+
+
+def _soft(picture: Picture) -> Picture:
+    """Blur a picture, as a shift by half a pixel does."""
+    return Picture(np.asarray(cv2.blur(picture.grey, (2, 2)), np.uint8))
 
 
 def _apart(first: Picture, second: Picture, cells: Cells) -> float:
     return cv2.norm(first.contrast, second.contrast, cv2.NORM_L1, pixels_of(cells).view(np.uint8))
 
 
-def _fits(first: Picture, second: Picture, changed: Cells) -> Iterator[tuple[Move, bool]]:
+def _fits(first: Picture, second: Picture, changed: Cells, last: Move) -> Iterator[tuple[Move, bool]]:
     """Yield moves, each with whether more corners stood still than followed it."""
     corners = _corners(first)
-    for guess in _guesses(first, second, changed) if len(corners) >= LEAST_CORNERS else ():
+    for guess in _guesses(first, second, changed, last) if len(corners) >= LEAST_CORNERS else ():
         found = _followed(first, second, corners, guess)
         shifts = np.linalg.norm(found - corners, axis=1)
         if fit := _similarity(corners, found, shifts > LEAST_SHIFT):
             yield _straightened(fit[0], first), fit[1] < (shifts <= LEAST_SHIFT).sum()
 
 
-def _guesses(first: Picture, second: Picture, changed: Cells) -> Iterator[tuple[float, float]]:
-    yield 0.0, 0.0
+def _guesses(first: Picture, second: Picture, changed: Cells, last: Move) -> Iterator[Move]:
+    yield STILL
+    if reach(last, first.size) > CELL:
+        yield last
     halves = (
         cv2.resize(each.contrast * pixels_of(changed), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         for each in (first, second)
@@ -90,7 +101,7 @@ def _guesses(first: Picture, second: Picture, changed: Cells) -> Iterator[tuple[
     old, new = (np.pad(half.astype(np.float32), ((0, len(half)), (0, 0))) for half in halves)  # or far down is up
     (right, down), response = cv2.phaseCorrelate(old, new)
     if response > PEAK and np.hypot(right, down) > 2:
-        yield 2 * right, 2 * down
+        yield shifting(2 * right, 2 * down)
 
 
 def _corners(picture: Picture) -> Points:
@@ -99,11 +110,11 @@ def _corners(picture: Picture) -> Points:
     return np.zeros((0, 2), np.float32) if corners is None else np.asarray(2 * corners.reshape(-1, 2), np.float32)
 
 
-def _followed(first: Picture, second: Picture, corners: Points, guess: tuple[float, float]) -> Points:
+def _followed(first: Picture, second: Picture, corners: Points, guess: Move) -> Points:
     """Return where each corner went, or NaN."""
     if not len(corners):
         return corners
-    start, levels = corners + np.array(guess, np.float32), 1 if any(guess) else 3
+    start, levels = (corners @ guess[:2, :2].T + guess[:2, 2]).astype(np.float32), 3 if guess is STILL else 2
     until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02
     found, _, errors = cv2.calcOpticalFlowPyrLK(
         first.grey, second.grey, corners, start, None, None, (15, 15), levels, until, cv2.OPTFLOW_USE_INITIAL_FLOW
@@ -128,4 +139,4 @@ def _straightened(move: Move, picture: Picture) -> Move:
     down = float(shifts[1].mean())
     if abs(down) < SCROLL or np.abs(shifts - [[0], [down]]).max() > ASKEW:
         return move
-    return np.array([[1, 0, 0], [0, 1, down], [0, 0, 1]], np.float64)
+    return shifting(0, down)

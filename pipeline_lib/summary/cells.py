@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Cells = NDArray[np.bool_]
 """One flag for each cell of the grid over a look."""
+Times = NDArray[np.float64]
+"""A moment for each cell."""
 Window = tuple[slice, slice]
 Edges = NDArray[np.float64]
 """``x0, y0, x1, y1`` in the pixels of a look."""

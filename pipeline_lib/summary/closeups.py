@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline_lib.media.video_frames import brightness
 from pipeline_lib.raster import Pixels
 from pipeline_lib.summary.cells import Edges, Window, around
-from pipeline_lib.summary.moves import Move, enlarging
+from pipeline_lib.summary.looks import Look
+from pipeline_lib.summary.moves import STILL, Move, enlarging, shifting
 
 ZOOM = 3  # pixels of a close-up to one of a look, whatever the frame's size
 CONTEXT = np.array([-14, -6, 14, 6])  # pixels of a look around a change: its neighbours in the line
@@ -34,10 +36,15 @@ class Source:
     def closeup(self, box: Edges, smooth: bool = True) -> Floats:
         """Return a box of the look in question, enlarged."""
         to_look = enlarging(self.size[0] / self.grey.shape[1], self.size[1] / self.grey.shape[0])
-        matrix = enlarging(ZOOM, ZOOM) @ np.array([[1, 0, -box[0]], [0, 1, -box[1]], [0, 0, 1]]) @ self.move @ to_look
+        matrix = enlarging(ZOOM, ZOOM) @ shifting(-box[0], -box[1]) @ self.move @ to_look
         width, height = (round(ZOOM * side) for side in box[2:] - box[:2])
         patch = cv2.warpAffine(self.grey, matrix[:2], (width, height), borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(cv2.GaussianBlur(patch, (3, 3), 0.6) if smooth else patch, np.float32)
+
+
+def source(look: Look, move: Move = STILL) -> Source:
+    """Return a look's frame for close-ups."""
+    return Source(brightness(look.frame), look.picture.size, move)
 
 
 def is_edit(before: Source, after: Source, window: Window, least_removed: float = 0.0) -> bool:

@@ -9,7 +9,7 @@ from pipeline_lib.media.video_frames import still
 from pipeline_lib.raster import Pixels
 from pipeline_lib.summary.camera import refined
 from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, count, patches, pixels_of, widen
-from pipeline_lib.summary.moves import STILL, Move, between, moved_box, moved_cells, reach, rescaled, spread
+from pipeline_lib.summary.moves import STILL, Move, between, moved_box, moved_cells, reach, rescaled, shifting, spread
 from pipeline_lib.summary.retouching import paint_out
 from pipeline_lib.summary.takes import Take, Takes
 
@@ -35,7 +35,7 @@ def compose(takes: Takes, base: Take, pixels: Pixels, pixel_aspect: float, tiles
     scale = pixels.shape[1] / base.look.picture.size[0], pixels.shape[0] / base.look.picture.size[1]
     moves = {take: _move(take, base) for take in takes if take is not base}
     above, below, before, after = margins = _margins(base, moves)
-    shift = np.array([[1, 0, before * CELL], [0, 1, above * CELL], [0, 0, 1]], np.float64)
+    shift = shifting(before * CELL, above * CELL)
     good = np.pad(base.good & ~tiles, ((above, below), (before, after)))
     alone = np.pad(tiles, ((above, below), (before, after)))
     pose = base.pose

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pipeline_lib.summary.cells import Times
 from pipeline_lib.summary.evidence import is_enough
 from pipeline_lib.summary.looks import Picture
 
 TRANSITION = 3.0  # seconds that a fade or a wipe between slides lasts at most
 REMEMBERED = 30.0  # seconds over which deletions add up
+RUBBING = 1.5  # seconds from when somebody covers ink to when it is rubbed out, as a rule
 WIPE_WEIGHT = 0.5  # ink that is rubbed out by hand counts for less, so that a corrected slip makes no page
 
 
@@ -35,6 +36,8 @@ class Deletion:
     ends: float
     starts: float
     """When what follows it begins."""
+    noticed: float = np.inf
+    """The time of the look at which the canvas first lost some of it, if that was before the latest."""
 
     @staticmethod
     def at(cause: Cause, time: float) -> "Deletion":
@@ -42,7 +45,7 @@ class Deletion:
         return Deletion(cause, 0, time, time, time)
 
     @staticmethod
-    def of(cause: Cause, left: NDArray[np.float64], arrived: NDArray[np.float64]) -> "Deletion":
+    def of(cause: Cause, left: Times, arrived: Times) -> "Deletion":
         """Make one from the times at which its cells began to change and came to rest.
 
         It lies in the middle of a transition, or on either side of footage that came between two slides.
@@ -50,7 +53,10 @@ class Deletion:
         # Whoever passed in front made some cells leave early and others arrive late.
         first, last = np.percentile(left, (10, 75)).tolist()
         leaves, rested = max(first, last - TRANSITION / 2), float(np.percentile(arrived.clip(last), 25))
-        if rested - last <= TRANSITION or cause is Cause.WIPE:
+        if cause is Cause.WIPE:  # the hand comes first, and the body uncovers the place only later
+            rubbed = max(min((first + rested) / 2, first + RUBBING), rested - 2 * TRANSITION)
+            return Deletion(cause, len(left), leaves, rubbed, rubbed)
+        if rested - last <= TRANSITION:
             return Deletion(cause, len(left), leaves, (last + rested) / 2, (last + rested) / 2)
         return Deletion(cause, len(left), leaves, last, rested if cause is Cause.NEW_SHOT else last)
 

@@ -22,6 +22,11 @@ def between(first: Move, second: Move) -> Move:
     return STILL if first is second else np.asarray(second @ np.linalg.inv(first), np.float64)
 
 
+def shifting(right: float, down: float) -> Move:
+    """Return the move that only shifts."""
+    return np.array([[1, 0, right], [0, 1, down], [0, 0, 1]], np.float64)
+
+
 def enlarging(across: float, down: float) -> Move:
     """Return the move that resizes a picture. A pixel's centre is half a pixel from its corner."""
     return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])

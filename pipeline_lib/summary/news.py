@@ -3,9 +3,9 @@
 from enum import Enum, auto
 
 from pipeline_lib.summary.cells import Cells, patches, widen
-from pipeline_lib.summary.closeups import is_edit
+from pipeline_lib.summary.closeups import is_edit, source
 from pipeline_lib.summary.differences import Difference, vanished
-from pipeline_lib.summary.edits import source, suspects
+from pipeline_lib.summary.edits import suspects
 from pipeline_lib.summary.evidence import FOOT, POINTER, SPOT, content_among, is_replaced
 from pipeline_lib.summary.looks import Look
 from pipeline_lib.summary.pointer import pointer_moves

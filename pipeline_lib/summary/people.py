@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline_lib.summary.camera import is_scroll
-from pipeline_lib.summary.canvas import Comparison
+from pipeline_lib.summary.canvas import Canvas, Comparison
 from pipeline_lib.summary.cells import Cells, Window, patches, widen
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, moved_cells, moved_values
@@ -33,15 +33,16 @@ class People:
         """When someone was last in each cell."""
         self._stirred = np.full(shape, -np.inf)
 
-    def find(self, step: Step, found: Comparison, known: Cells) -> None:
+    def find(self, step: Step, found: Comparison, canvas: Canvas) -> None:
         """Take in a look and its comparison with the canvas."""
         move, now = step.came.move, step.look.time
         if move is not STILL and not is_scroll(move):
             self.cells = moved_cells(self.cells, move)
             self.visited, self._stirred = (moved_values(each, move, -np.inf) for each in (self.visited, self._stirred))
         self._stirred[_figures(step, found.covered & self.cells)] = now
-        moving = self._stirred >= now - np.where(known, LINGER, UNSEEN)
-        self.cells = moving | (self.cells & widen(found.covered, 1) & (not found.other_shot))
+        moving = self._stirred >= now - np.where(canvas.known, LINGER, UNSEEN)
+        hiding = (found.solid & canvas.likely) | (widen(found.covered, 1) & (self._stirred >= now - UNSEEN))
+        self.cells = moving | (self.cells & hiding & (not found.other_shot))
         self.cells &= widen(self._stirred >= now - MOTIONLESS, GIRTH)
         near = widen(self.cells, ARM)
         if (step.came.changed & ~widen(near, ARM)).sum() < FIGURE / 2:  # or it is the next slide that has come

@@ -6,27 +6,29 @@ import cv2
 import numpy as np
 
 from pipeline_lib.summary.cells import Cells, Window, around, patches, widen
-from pipeline_lib.summary.closeups import Floats, Source
-from pipeline_lib.summary.edits import source
+from pipeline_lib.summary.closeups import Floats, Source, source
 from pipeline_lib.summary.moves import STILL
 from pipeline_lib.summary.steps import Step
 
 SPAN, MAX_SPOTS = 8, 6  # cells of a pointer with its halo and a margin, and how many small changes are tried
 STEP, LEAST_PIXELS = 25, 30  # a pointer changes at least so many pixels of a close-up by so many grey levels
-MIRRORED = 0.55  # correlation of the two changes; print under the pointer hides a part of one
+MIRRORED = 0.65  # correlation of the two changes
+AT_ONCE, LONE = 0.5, 0.3  # print may hide a part of one; if they come at once, and alone, they are seldom two edits
 OTHER_GROUND, ALIKE = 40, 0.75  # across so many grey levels of ground only its own look compares, by this correlation
 
 Pair = tuple[Floats, Floats]
 
 
-def pointer_moves(before: Source, after: Source, changed: Cells) -> tuple[Window, Window] | None:
-    """Return the two windows between which something small has moved, if there are such."""
+def pointer_moves(
+    before: Source, after: Source, changed: Cells, alike: float = MIRRORED
+) -> tuple[Window, Window] | None:
+    """Return the two windows between which something small has moved, if their changes are so much alike."""
     spots = [window for window, own in patches(widen(changed, 1)) if max(own.shape) <= SPAN]
     if not 2 <= len(spots) <= MAX_SPOTS:
         return None
     closeups = [(before.closeup(around(window)), after.closeup(around(window))) for window in spots]
     pairs = list(combinations(range(len(spots)), 2))
-    for likeness, least in ((_mirrored, MIRRORED), (_same_thing, ALIKE)):
+    for likeness, least in ((_mirrored, alike), (_same_thing, ALIKE)):
         best, one, other = max((likeness(closeups[one], closeups[other]), one, other) for one, other in pairs)
         if best > least:
             return spots[one], spots[other]
@@ -84,7 +86,8 @@ class Pointer:
         self.excused &= widen(differing, 1)
         if step.came.move is not STILL or not (changed & step.look.picture.marked & step.came.before.marked).any():
             return
-        if moved := pointer_moves(source(step.came.earlier), source(step.look), changed):
+        lone = len(list(patches(widen(changed, 1)))) == 2
+        if moved := pointer_moves(source(step.came.earlier), source(step.look), changed, LONE if lone else AT_ONCE):
             self._place = np.zeros_like(changed)
             for window in moved:
                 self._place[window] = self.excused[window] = True

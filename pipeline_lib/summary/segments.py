@@ -101,15 +101,19 @@ class Segmenter:
             return self._after_blank(step, last)
         if deletion:
             if deletion.ends > self._last_deletion + TRANSITION:
-                self._whole = last
+                self._whole = self._before(deletion.noticed)
             self._last_deletion = deletion.ends
             cut = self._deletions.add(deletion, change.before)
             if cut and cut.cause is not Cause.WIPE:
-                earlier = (each for each in reversed(self._states) if each.time < cut.leaves)
-                return cut, next(earlier, min(self._states[0], self._intact or last, key=lambda each: each.time))
+                return cut, self._before(min(cut.leaves, cut.noticed))
             if cut and self._whole and _adds(self._whole):  # otherwise the wipe that began this segment goes on
                 return cut, self._whole
         return self._out_of_view(step, change.out_of_view, last)
+
+    def _before(self, time: float) -> State:
+        """Return the latest state before a time, or else the earliest that is kept."""
+        earliest = min(self._states[0], self._intact or self._states[0], key=lambda each: each.time)
+        return next((each for each in reversed(self._states) if each.time < time), earliest)
 
     def _after_blank(self, step: Step, last: State) -> tuple[Deletion, State] | None:
         """After black, or after footage in which nothing stood still, a segment starts when ink comes to rest."""

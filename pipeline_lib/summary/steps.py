@@ -74,7 +74,7 @@ def steps(looks: Iterator[Look], end: Callable[[], float]) -> Iterator[Step]:
     look = next(looks)
     pose, came = STILL, _no_change(look, 0.0)
     for following in looks:
-        goes = _link(look, following)
+        goes = _link(look, following, came.move)
         yield Step(look, pose, came, goes, following)
         look, came, pose = following, goes, pose if goes.move is STILL else goes.move @ pose
     yield Step(look, pose, came, _no_change(look, end() - look.time), None)
@@ -85,14 +85,14 @@ def _no_change(look: Look, seconds: float) -> Link:
     return Link(look, seconds, STILL, look.picture, none, none, none)
 
 
-def _link(first: Look, second: Look) -> Link:
+def _link(first: Look, second: Look, last: Move) -> Link:
     seconds, new = second.time - first.time, second.picture
     difference = Difference(first.picture, new)
     changed = difference.cells()
     if not changed.any():
         return _no_change(first, seconds)
     covered, fixed = difference.covered() & changed, np.zeros_like(changed)
-    move = find_move(first.picture, new, changed, covered)
+    move = find_move(first.picture, new, changed, covered, last)
     if move is None:
         return Link(first, seconds, STILL, first.picture, changed, covered, fixed)
     before = seen_after(first, move, new)

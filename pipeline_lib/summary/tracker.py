@@ -23,6 +23,8 @@ FIXED = 0.5  # share of its cells that stood out of a scroll, for a lifeline to 
 BESIDE = 3  # cells by which a webcam's picture reaches beyond what moves in it
 IN_VIEW = 0.9  # share of its box
 MAX_LIFELINES = 1500  # the oldest go first, which bounds the memory of a page that scrolls for ever
+YOUNG = 2.7  # seconds; a small change to ink that is younger than this is part of writing it
+TOGETHER = 3  # lines
 FLIGHT = 1.0  # seconds that a line is taken to have been on its way, when its place is found changed
 
 
@@ -104,10 +106,12 @@ class Tracker:
             for each in self.at(lost | broken)
             if broken[each.cells].any() or lost[each.cells].sum() >= ERASED * old.marked[each.cells].sum()
         ]
-        harmed = self.owned(self.at(lost), lost)
+        touched = self.at(lost)
         vacated = self.owned(shaken, lost)
         detected = find_lines(new, fresh | vacated)
         moved = self._rematch([each for each in shaken if each.instance.appearance is not None], detected)
+        # Where a pane has scrolled, what an earlier key frame holds may go.
+        harmed = self.owned((each for each in touched if not each.shown or len(moved) < TOGETHER), lost)
         self.end(each for each in shaken if each not in moved)
         for each, (_, place) in moved.items():
             harmed[place] = fresh[each.cells] = vacated[each.cells] = False

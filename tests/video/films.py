@@ -6,6 +6,7 @@ from fractions import Fraction
 import av
 import cv2
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.filming.script import Showing
@@ -81,6 +82,10 @@ def pages_of(path):
 
 def starts(pages):
     return [page.start for page in pages]
+
+
+def near(*times, within=0.6):
+    return pytest.approx(list(times), abs=within)
 
 
 def words(page):

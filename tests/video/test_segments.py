@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.filming import scenes
-from benchmarks.filming.encoding import ENCODINGS, record
+from benchmarks.filming.encoding import ENCODINGS
 from benchmarks.filming.script import Showing, slide_at
 from tests.video.films import (
     SIZE,
     TOPICS,
+    near,
     pages_of,
     sampled,
     showings,
@@ -22,24 +23,6 @@ from tests.video.films import (
     worst_difference,
     write,
 )
-
-
-@pytest.fixture
-def film(tmp_path):
-    def run(draw, seconds, encoding="default", rate=10):
-        record(tmp_path / "talk.mp4", draw, seconds, encoding, rate)
-        return pages_of(tmp_path / "talk.mp4")
-
-    return run
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(7)
-
-
-def near(*times, within=0.6):
-    return pytest.approx(list(times), abs=within)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
