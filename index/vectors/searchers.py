@@ -22,6 +22,7 @@ TRAINING_ROWS_PER_LIST = 64
 PROBED_SHARE, FEWEST_PROBED_ROWS = 0.4, 16_384
 """Of the lists, when all rows are permitted: a query is often far from every passage, and its nearest are scattered.
 A small segment has poor lists, and is cheap to scan further."""
+_NARROWING = 0.2  # a tenth of the rows then takes 1.6 times the lists, which keeps recall as it was
 _CODE_BITS, _ITERATIONS = 4, 8
 _ADDED_AT_ONCE, _COMPARED_AT_ONCE = 16_384, 512  # as floats, the latter fit in a core's cache
 
@@ -81,7 +82,7 @@ def candidates(index: Any, vector: Floats, count: int, bitmap: NDArray[np.uint8]
     """
     faiss = _faiss()
     selector = {} if bitmap is None else {"sel": faiss.IDSelectorBitmap(bitmap)}
-    probed = max(PROBED_SHARE / math.sqrt(share), FEWEST_PROBED_ROWS / (share * index.ntotal))
+    probed = max(PROBED_SHARE / share**_NARROWING, FEWEST_PROBED_ROWS / (share * index.ntotal))
     options = faiss.SearchParametersIVF(nprobe=math.ceil(index.nlist * min(probed, 1)), **selector)
     rows: Rows = index.search(vector[None], count, params=options)[1][0]
     return rows[rows >= 0]

@@ -18,8 +18,8 @@ EXACT_ROWS = 16_384
 """So many permitted rows are all compared with the query, in about 5 ms."""
 CODES_PER_ROW = 32
 """FAISS scans so many rows' PQ codes in the time that one row is compared exactly."""
-RESCORED, FEWEST_RESCORED = 2, 96
-"""Candidates that each segment's PQ codes propose: this many for each that is wanted, and at least so many."""
+FEWEST_RESCORED = 64
+"""Candidates that each segment's PQ codes propose. Otherwise they are twice as many as are wanted in all."""
 KEPT_SCOPES = 32
 """Each takes a bit for every row."""
 
@@ -148,6 +148,6 @@ class VectorIndex:
 def _nearest(permitted: _Permitted, vector: Floats, top: int) -> Iterator[tuple[float, _Part, int]]:
     part, rows = permitted.part, permitted.rows
     if rows is None:
-        count = max(RESCORED * top, FEWEST_RESCORED)
+        count = max(top, FEWEST_RESCORED)
         rows = candidates(part.quantised, vector, count, permitted.bitmap, permitted.count / len(part.vectors))
     yield from ((score, part, row) for score, row in exact(part.vectors, rows, vector, top))

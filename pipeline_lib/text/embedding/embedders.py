@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual@d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
 """Trained for retrieval in twelve languages and across them, under Apache 2.0, and only six layers deep."""
 MOST_TOKENS = 192
-"""Of a passage or a query. Nine slides in ten have fewer, and a longer page has its regions embedded one by one."""
+"""Of a passage or a query. Five slides in six have fewer, and a longer page has its regions embedded one by one."""
 OPEN_EMBEDDERS = 2
 """The live one, and the one that a reindex brings."""
 
