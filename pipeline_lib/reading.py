@@ -92,7 +92,7 @@ class PageReader:
             lines, regions = self._words.read(page, pixels, sight), None
             if loan := borrower.by_words(grey, lines):
                 lines = loan.over(lines)
-        if loan:
+        if loan and (loan.lines or regions):
             self.lenders |= {loan.leaf[0].key}
         if regions is None:
             return self._lay_out(page, pixels, sight or self._look(pixels), lines)

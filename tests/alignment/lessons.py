@@ -28,7 +28,7 @@ def slide(seed, rows=3):
     return tuple(" ".join(rng.choice(WORDS, 4 if row else 2, replace=False)).capitalize() for row in range(rows + 1))
 
 
-def pdf(slides, face="Helvetica", width=960):
+def pdf(slides, face="Helvetica", width=960, leading=70):
     canvas = Canvas(out := io.BytesIO(), (width, 540), invariant=True)
     for each in slides:
         for part in each if isinstance(each, tuple) else (each,):
@@ -40,7 +40,7 @@ def pdf(slides, face="Helvetica", width=960):
                 row = each.index(part)
                 canvas.setFillGray(0)
                 canvas.setFont(face, 26 if row else 38)
-                canvas.drawString(60, 460 - 70 * row, part)
+                canvas.drawString(60, 460 - leading * row, part)
         canvas.showPage()
     canvas.save()
     return out.getvalue()

@@ -149,3 +149,12 @@ def test_a_pointer_is_tried_once_but_a_digit_as_small_is_read_every_time(work):
     assert [text_of(next(readings)) for _ in range(2)] == [" ".join(SUM)] * 2
     assert work == []
     assert [each.lines[-1].text for each in readings] == ["7", "7"]
+
+
+def test_a_broken_word_is_not_borrowed_without_its_other_half():
+    head = "Title", "Report the typical inter-"
+    lent = deck([(*head, "val of each group")], leading=34)
+    assert lent.lines[1][1].text == "Report the typical interval"
+    for tail, confirmed in (("val of each group", {0, 1, 2}), ("nal of each group", {0})):
+        frame = decode_grey(encode(screen((*head, tail), leading=34)))
+        assert lay((lent, 1), decode_grey(lent.jpeg(1)), frame, np.eye(3)).lines.keys() == confirmed

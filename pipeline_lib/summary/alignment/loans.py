@@ -16,6 +16,7 @@ from pipeline_lib.summary.alignment.records import Leaf
 
 ROOM = 0.02  # of the frame: the blank that the detector is given around what it is to read
 REPLACED = 0.6  # share of a recognised line's box that borrowed lines must cover to take its place
+HYPHEN = 0.2  # of a line's height: a hyphen is longer than this, and thinner
 IN_VIEW = 0.98  # of a line's box; less means that a character may be cut off
 
 
@@ -77,6 +78,9 @@ def lay(leaf: Leaf, picture: Pixels, frame: Pixels, pose: Pose) -> Loan:
             lines[at] = replace(line, box=in_frame(box))
         else:
             doubted[at] = in_frame(box)
+    for at in sorted(lines, reverse=True):  # a broken word is stored whole, so its line holds a part of the next
+        if at + 1 in doubted and _ends_in_hyphen(picture, leaf[0].lines[leaf[1]][at].box):
+            doubted[at] = lines.pop(at).box
     return Loan(leaf, pose, drawn, lines, doubted)
 
 
@@ -84,6 +88,14 @@ def in_frame(box: Box) -> Box:
     """The part of a box that is in the frame."""
     x0, y0, x1, y1 = (min(max(side, 0.0), 1.0) for side in box)
     return x0, y0, x1, y1
+
+
+def _ends_in_hyphen(picture: Pixels, box: Box) -> bool:
+    """Whether the last of a line's ink is one thin stroke that is clear of the line's top and bottom."""
+    _, y0, x1, y1 = pixel_box(box, picture.shape)
+    end = picture[y0:y1, max(x1 - round(HYPHEN * (y1 - y0)) - 1, 0) : x1].astype(np.int16)
+    rows = np.flatnonzero(abs(end - end[0, -1]).max(axis=1) > np.ptp(end) / 2)
+    return len(rows) > 0 and np.ptp(rows) < HYPHEN * len(end) and HYPHEN < rows.mean() / len(end) < 1 - HYPHEN
 
 
 def _magnification(pose: Pose, box: Box, picture: Pixels, frame: Pixels) -> float:
