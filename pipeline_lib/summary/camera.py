@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_lib.summary.cells import CELL, Cells, pixels_of, widen
+from pipeline_lib.summary.cells import CELL, Cells, pixels_of, thick
 from pipeline_lib.summary.differences import Difference
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, Move, moved_cells, moved_grey, reach, shifting
@@ -34,7 +34,7 @@ Points = NDArray[np.float32]
 
 def find_move(first: Picture, second: Picture, changed: Cells, covered: Cells, last: Move) -> Move | None:
     """Return the move from one picture to the next, given what changed, where the ground did, and the last move."""
-    ink = first.ink * ~widen(covered, 1)
+    ink = first.ink * ~thick(covered)
     if ink.sum() <= SHAKEN * first.ink.sum():  # all that there is to follow hides the ground: is it only a person?
         if changed.mean() < PERSON:
             return None
@@ -114,7 +114,7 @@ def _followed(first: Picture, second: Picture, corners: Points, guess: Move) -> 
     """Return where each corner went, or NaN."""
     if not len(corners):
         return corners
-    start, levels = (corners @ guess[:2, :2].T + guess[:2, 2]).astype(np.float32), 3 if guess is STILL else 2
+    start, levels = (corners @ guess[:2, :2].T + guess[:2, 2]).astype(np.float32), 3 if guess is STILL else 1
     until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02
     found, _, errors = cv2.calcOpticalFlowPyrLK(
         first.grey, second.grey, corners, start, None, None, (15, 15), levels, until, cv2.OPTFLOW_USE_INITIAL_FLOW

@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from pipeline_lib.summary.cells import MIN_CELLS, Cells, pixels_of, widen
+from pipeline_lib.summary.cells import MIN_CELLS, Cells, pixels_of, thick
 from pipeline_lib.summary.differences import Difference, vanished
 from pipeline_lib.summary.evidence import is_replaced
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, moved_cells, moved_grey, moved_values
 from pipeline_lib.summary.steps import Step
 
-THICK = 4  # cells
 NEW_SHOT = 0.5  # share of the picture whose ground changes when the whole shot does
 
 
@@ -38,9 +36,8 @@ class Comparison:
 
     @cached_property
     def solid(self) -> Cells:
-        """Those of them in or beside a patch that is too thick to be a line of bold type."""
-        thick = cv2.morphologyEx(self.covered.view(np.uint8), cv2.MORPH_OPEN, np.ones((THICK, THICK), np.uint8))
-        return widen(np.asarray(thick).view(np.bool_), THICK - 1) & widen(self.covered, 1)
+        """Those of them that a person or a picture hides, with a margin."""
+        return thick(self.covered)
 
     @cached_property
     def other_shot(self) -> bool:

@@ -16,6 +16,7 @@ Edges = NDArray[np.float64]
 
 CELL = 6  # pixels of a look; about one letter of a slide's body text
 MIN_CELLS = 4  # a short word
+THICK = 4  # cells
 JOIN = 2  # cells across which letters join into words and lines
 
 
@@ -33,6 +34,12 @@ def pixels_of(cells: Cells) -> NDArray[np.bool_]:
 def widen(cells: Cells, by: int) -> Cells:
     """Add the cells within a given distance."""
     return np.asarray(cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8))).view(np.bool_)
+
+
+def thick(cells: Cells) -> Cells:
+    """Return the cells in or beside a patch that is too thick to be a line of bold type."""
+    core = cv2.morphologyEx(cells.view(np.uint8), cv2.MORPH_OPEN, np.ones((THICK, THICK), np.uint8))
+    return widen(np.asarray(core).view(np.bool_), THICK - 1) & widen(cells, 1)
 
 
 def into_lines(cells: Cells) -> Cells:

@@ -23,7 +23,7 @@ def match(predicted: Sequence[Instance], reaches: Sequence[float], detected: Seq
     allowed = (cosines > ALIKE) & (np.abs(new[..., 2] - new[..., 0] - widths) <= SIZE * widths + 2)
     allowed &= np.abs(new - old).max(axis=2) <= np.array(reaches)[:, None]
     if max(allowed.sum(axis=0).max(), allowed.sum(axis=1).max()) <= 1:
-        return dict(np.argwhere(allowed).tolist())
+        return {int(row): int(column) for row, column in np.argwhere(allowed)}
     from scipy.optimize import linear_sum_assignment  # a third of a second, which uncontested pairs are spared
 
     pairs = linear_sum_assignment(np.where(allowed, 1 - cosines + POSITION * (1 - _overlaps(old, new)), BARRED))

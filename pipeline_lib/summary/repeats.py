@@ -96,7 +96,7 @@ def _cosine(old: Pixels, new: Pixels, move: Move) -> float:
     matrix, size = rescaled(move, 1 / COARSE, 1 / COARSE)[:2], new.shape[::-1]
     first = cv2.warpAffine(old, matrix, size).astype(np.float32).ravel()
     second = (new * cv2.warpAffine(np.ones_like(old), matrix, size)).astype(np.float32).ravel()
-    return float(first @ second / max(np.linalg.norm(first) * np.linalg.norm(second), 1))
+    return float(first @ second) / max(float(np.linalg.norm(first) * np.linalg.norm(second)), 1.0)
 
 
 class _Pair:

@@ -78,7 +78,8 @@ class Segmenter:
             watcher.restart(cut)
             self._start, self._cause = max(cut.starts, self._start), cut.cause
             self._states.clear()
-            self._calm, self._deletions, self._last_deletion = None, Deletions(), -np.inf
+            self._calm, self._whole, self._deletions = None, None, Deletions()
+            self._last_deletion = now if cut.cause is Cause.WIPE else -np.inf
             self._active[:] = 0
         boxes = {each: each.box for each in watcher.tracker.lifelines}
         state = State(now, watcher.takes, step.pose, boxes, watcher.canvas.blank)
@@ -100,9 +101,9 @@ class Segmenter:
         if last.blank:
             return self._after_blank(step, last)
         if deletion:
-            if deletion.ends > self._last_deletion + TRANSITION:
+            if step.look.time > self._last_deletion + TRANSITION:
                 self._whole = self._before(deletion.noticed)
-            self._last_deletion = deletion.ends
+            self._last_deletion = step.look.time
             cut = self._deletions.add(deletion, change.before)
             if cut and cut.cause is not Cause.WIPE:
                 return cut, self._before(min(cut.leaves, cut.noticed))
