@@ -1,7 +1,7 @@
 """Which reader a file name calls for. Importing this module loads no heavy library."""
 
 from enum import StrEnum
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 
 class Medium(StrEnum):
@@ -28,4 +28,4 @@ _MEDIA = {suffix: medium for medium, suffixes in _SUFFIXES.items() for suffix in
 
 def medium_of(name: str) -> Medium | None:
     """Return the medium that a file's ending names, in either case, or None for a type that is not read."""
-    return _MEDIA.get(PurePosixPath(name).suffix.lower())
+    return _MEDIA.get(splitext(name)[1].lower())

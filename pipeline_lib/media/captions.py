@@ -11,8 +11,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.limits import MAX_CAPTION_BYTES, check_size
 from pipeline_lib.records import Cue
@@ -44,6 +42,8 @@ class Caption:
 
 def read_cues(path: Path) -> tuple[Cue, ...]:
     """Return what a caption file says, in order of time."""
+    from bs4 import UnicodeDammit  # slow to import, and the tracks inside a video do without it
+
     check_size(path, MAX_CAPTION_BYTES)
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"]).unicode_markup or ""
     shown = list(_parse(text))
