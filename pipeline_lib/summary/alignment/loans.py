@@ -95,7 +95,7 @@ def _ends_in_hyphen(picture: Pixels, box: Box) -> bool:
     _, y0, x1, y1 = pixel_box(box, picture.shape)
     end = picture[y0:y1, max(x1 - round(HYPHEN * (y1 - y0)) - 1, 0) : x1].astype(np.int16)
     rows = np.flatnonzero(abs(end - end[0, -1]).max(axis=1) > np.ptp(end) / 2)
-    return len(rows) > 0 and np.ptp(rows) < HYPHEN * len(end) and HYPHEN < rows.mean() / len(end) < 1 - HYPHEN
+    return bool(len(rows) and np.ptp(rows) < HYPHEN * len(end) and HYPHEN < rows.mean() / len(end) < 1 - HYPHEN)
 
 
 def _magnification(pose: Pose, box: Box, picture: Pixels, frame: Pixels) -> float:
