@@ -1,7 +1,7 @@
 """Chooses the frames to decode and look at. Key frames and packet sizes say where to look; the picture decides.
 
-Key frames are always looked at. The frames between two of them are decoded only if ink has gone, if a packet stands
-out that new ink does not account for, or if the run is long enough to hide a slide and its sizes tell nothing.
+Key frames are always looked at. The frames between two of them are decoded only if content has changed and no single
+packet says when, or if a slide may have come and gone: two packets stand out, or the run is long and they tell nothing.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ BUSY = 4.0  # seconds of close looks after a change that the packets did not ann
 SHORT_RUN = 2.6  # seconds; a slide shown for three cannot hide between key frames this close
 BRIEF = 0.15  # seconds; a frame that nothing refers to and that is shown for less than this is not decoded
 BRIEF_GROUP = 0.28  # nor are the B-frames between two others that lie closer than this, if nothing else needs them
-GROWTH = 1.5  # new ink costs at most this many times as much in a spike as it adds to the next key frame
+GROWTH = 1.5  # what new ink costs in a spike and what it adds to the next key frame agree within this factor
 MAX_RUN_PACKETS, MAX_RUN_BYTES = 10_000, 128 << 20  # beyond these a run is decoded without waiting for its end
 
 
