@@ -18,6 +18,8 @@ KEPT_BYTES = 64 * 2**20
 MARGIN = 0.012
 """Around a crop, as a share of the page's width, so that ink does not touch the edge."""
 QUALITY = 80
+ORANGE = (0, 123, 224)
+"""As the web page outlines a hit."""
 
 
 class Pictures:
@@ -44,9 +46,19 @@ class Pictures:
 
 
 def cropped(pixels: Pixels, box: Box) -> Pixels:
-    down = MARGIN * pixels.shape[1] / pixels.shape[0]
-    x0, y0, x1, y1 = pixel_box((box[0] - MARGIN, box[1] - down, box[2] + MARGIN, box[3] + down), pixels.shape)
+    x0, y0, x1, y1 = _around(pixels, box)
     return pixels[y0:y1, x0:x1]
+
+
+def outlined(pixels: Pixels, box: Box) -> Pixels:
+    x0, y0, x1, y1 = _around(pixels, box)
+    cv2.rectangle(pixels, (x0, y0), (x1, y1), ORANGE, max(pixels.shape[1] // 160, 1))
+    return pixels
+
+
+def _around(pixels: Pixels, box: Box) -> tuple[int, int, int, int]:
+    down = MARGIN * pixels.shape[1] / pixels.shape[0]
+    return pixel_box((box[0] - MARGIN, box[1] - down, box[2] + MARGIN, box[3] + down), pixels.shape)
 
 
 def narrowed(pixels: Pixels, width: int) -> Pixels:

@@ -44,6 +44,9 @@ def test_a_crop_is_its_region_of_the_page(program):
     crop = decode(program.get(f"/api/hits/{hit['id']}/crop?width=4096").content)
     assert crop.size < page.size / 4
     assert (crop < 128).sum() == pytest.approx((page < 128).sum(), rel=0.05)
+    marked = decode(program.get(f"/api/hits/{hit['id']}/crop?width=4096&whole=true").content)
+    assert marked.shape == page.shape
+    assert (marked[..., 2] - marked[..., 0].astype(int) > 150).any()
     assert decode(program.get(f"/api/hits/{hit['id']}/crop?width=100").content).shape[1] == 100
 
 

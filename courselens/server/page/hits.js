@@ -43,8 +43,9 @@ export function actions(hit, ...more) {
 
 export function card(hit, ...moreActions) {
   const name = fileName(hit.source);
+  const whole = hit.kind === "title" || null; // a title stands for its page
   const picture = hit.page
-    ? h("img", { src: hitApi(hit.id, "/crop"), alt: "", onerror: ({ target }) => target.remove() })
+    ? h("img", { src: hitApi(hit.id, "/crop", { whole }), alt: "", onerror: ({ target }) => target.remove() })
     : h("span.voice", { "aria-hidden": "true" }, "“ ”");
   const heading = hit.kind === "title" ? excerpt(hit) : hit.title || name;
   return h(

@@ -6,7 +6,7 @@ from fastapi import Query, Request, Response
 
 from courselens.finding import NotFound
 from courselens.server.parameters import FileId, HitId, PageNumber
-from courselens.server.pictures import cropped, narrowed
+from courselens.server.pictures import cropped, narrowed, outlined
 from courselens.server.rules import Asking, Rule, router_for
 from pipeline_lib.raster import Pixels, decode
 from pipeline_lib.records import WHOLE_PAGE, Page
@@ -47,7 +47,13 @@ def cover(request: Request, asker: Asking, file: FileId, width: Width = 480) -> 
 
 
 @router.get("/api/hits/{hit}/crop", **JPEG)
-def crop(request: Request, asker: Asking, hit: HitId, width: Width = 640) -> Response:
+def crop(
+    request: Request,
+    asker: Asking,
+    hit: HitId,
+    width: Width = 640,
+    whole: Annotated[bool, Query(description="The whole page, with the region outlined.")] = False,
+) -> Response:
     """Give a hit's region, or for speech the key frame that was on show."""
     found = asker.view.hit(hit)
     if found.page is None:
@@ -55,6 +61,7 @@ def crop(request: Request, asker: Asking, hit: HitId, width: Width = 640) -> Res
     picture, box = asker.view.jpeg(found.file, found.page), found.box or WHOLE_PAGE
 
     def draw() -> Pixels:
-        return narrowed(cropped(decode(picture.read()), box), width)
+        pixels = decode(picture.read())
+        return outlined(narrowed(pixels, width), box) if whole else narrowed(cropped(pixels, box), width)
 
-    return asker.site.kept().pictures.answer(request, ("crop", picture.sha256, box, width), draw)
+    return asker.site.kept().pictures.answer(request, ("crop", picture.sha256, box, width, whole), draw)

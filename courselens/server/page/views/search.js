@@ -27,7 +27,7 @@ export async function render({ query, signal, keep }) {
     maxlength: 2000,
     autocomplete: "off",
     "aria-label": "Search",
-    placeholder: "A topic, a formula, a phrase…",
+    placeholder: "A topic or a phrase",
   });
   const [subject, suggestions, results] = [h("div.subject"), h("div.chips"), h("div")];
   const status = h("p.status", { role: "status" });
