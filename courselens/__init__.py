@@ -22,6 +22,7 @@ _JOBS = {
     "models": "activate_model add_model list_models remove_model",
     "prune": "prune",
     "reindex": "reindex",
+    "retarget": "retarget",
     "rollback": "rollback",
     "search": "search",
     "serve": "serve",
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     from courselens.jobs.models import remove_model as remove_model
     from courselens.jobs.prune import prune as prune
     from courselens.jobs.reindex import reindex as reindex
+    from courselens.jobs.retarget import retarget as retarget
     from courselens.jobs.rollback import rollback as rollback
     from courselens.jobs.search import search as search
     from courselens.jobs.serve import serve as serve

@@ -10,7 +10,7 @@ from tantivy import Occur
 from tantivy import Query as Clause
 
 from index.clauses import KEPT_FILTERS, compose, unlifted
-from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order, scene_address
 from index.query import Query, Statistics
 from index.records import Document, Key, Passage, Scope
 
@@ -82,6 +82,8 @@ class EmbeddedEngine:
     ) -> list[tuple[float, Document]]:
         named = set(map(address, also))
         permitted = self._permitted(frozenset(scope.contents))
+        if scope.scene:
+            permitted = _Tantivy().total([permitted, _among(ADDRESS, [scene_address(scope.scene)])], ())
         clause = compose(_Tantivy(), query, scope.kind, permitted, _among(ADDRESS, named) if named else None)
         return [(unlifted(score), document) for score, document in self._search(clause, limit + len(named))]
 
@@ -130,7 +132,8 @@ def _encode(document: Document) -> tantivy.Document:
     encoded = tantivy.Document()
     encoded.add_text("content", document.content)
     rows = [(p.number, p.kind, p.text, p.salience, p.box, p.start, p.end) for p in document.passages]
-    encoded.add_bytes("record", json.dumps([document.content, document.page, rows], separators=(",", ":")).encode())
+    record = [document.content, document.page, rows, *filter(None, [document.scene])]
+    encoded.add_bytes("record", json.dumps(record, separators=(",", ":")).encode())
     for field, values in (field_values(document) | {ADDRESS: addresses(document)}).items():
         for value in values:
             encoded.add_text(field, value)
@@ -138,8 +141,8 @@ def _encode(document: Document) -> tantivy.Document:
 
 
 def _decode(record: bytes) -> Document:
-    content, page, rows = json.loads(record)
+    content, page, rows, *scene = json.loads(record)
     passages = [
         Passage(n, kind, text, salience, box and tuple(box), *times) for n, kind, text, salience, box, *times in rows
     ]
-    return Document(content, page, tuple(passages))
+    return Document(content, page, tuple(passages), *scene)

@@ -20,8 +20,14 @@ def address(key: Key) -> str:
     return f"{content} cue {number}" if page is None else f"{content} page {page}"
 
 
+def scene_address(scene: str) -> str:
+    """The pages of one scene share this further address."""
+    return f"scene {scene}"
+
+
 def addresses(document: Document) -> list[str]:
-    return list(dict.fromkeys(address((document.content, document.page, each.number)) for each in document.passages))
+    own = dict.fromkeys(address((document.content, document.page, each.number)) for each in document.passages)
+    return [*own, scene_address(document.scene)] if document.scene else list(own)
 
 
 def by_key(keys: Collection[Key], documents: Iterable[Document]) -> dict[Key, Document]:

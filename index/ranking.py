@@ -61,6 +61,7 @@ def rank(
                 spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, near, ())
             speech, _ = _best(spoken, SPEECH, MOST_SAID, _ALONE)
             candidates += _credit_pages(engine, query, scope, candidates, speech, shown)
+        candidates = [each for each in candidates if scope.admits(each.document)]
         if query.weights.file:
             _credit_files(candidates)
         choices, groups = _best(candidates, scope.kind, top, group)

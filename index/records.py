@@ -51,6 +51,8 @@ class Document:
     """The key of the content that it came from. The index knows no file names and no courses."""
     page: int | None
     passages: tuple[Passage, ...]
+    scene: str | None = None
+    """What the whole page is, such as a slide or a board. Speech has none."""
 
     @property
     def key(self) -> Key:
@@ -85,11 +87,16 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """What a query may find: the permitted content keys and, if given, one kind."""
+    """What a query may find: the permitted content keys and, if given, one kind and one scene."""
 
     contents: Collection[str]
     """Engines remember their filter for a frozenset, so the same one is worth passing again."""
     kind: str | None = None
+    scene: str | None = None
+    """Text engines apply it. What another index finds is checked by `admits`, once its document is fetched."""
+
+    def admits(self, document: Document) -> bool:
+        return self.scene in (None, document.scene)
 
 
 class TextEngine(Protocol):

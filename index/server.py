@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from index.clauses import KEPT_FILTERS, compose, unlifted
-from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order, scene_address
 from index.query import Query, Statistics
 from index.records import Document, Key, Passage, Scope
 
@@ -54,6 +54,7 @@ DEFINITION: Json = {
             "recipe": {"type": "keyword"},
             "written": {"type": "date", "format": "epoch_millis"},
             "page": {"type": "integer"},
+            "scene": {"type": "keyword"},
             "regions": {
                 "type": "nested",
                 "properties": {
@@ -91,6 +92,7 @@ def encode(document: Document) -> Json:
         for passage in document.passages
     ]
     place = {"content": document.content, "page": document.page, "first": document.passages[0].number}
+    place["scene"] = document.scene
     return place | {ADDRESS: addresses(document), "regions": regions, "terms": field_values(document)}
 
 
@@ -128,6 +130,8 @@ class ServerEngine:
     ) -> list[tuple[float, Document]]:
         named = set(map(address, also))
         permitted = self._permitted(frozenset(scope.contents))
+        if scope.scene:
+            permitted = _Dsl().total([permitted, among(ADDRESS, [scene_address(scope.scene)])], ())
         clause = compose(_Dsl(), query, scope.kind, permitted, among(ADDRESS, named) if named else None)
         hits = self._hits(clause, min(limit + len(named), MOST_RECORDS))
         return [(unlifted(hit["_score"]), _decode(hit["_source"])) for hit in hits]
@@ -151,7 +155,12 @@ class ServerEngine:
             order["search_after"] = hits[-1]["sort"]
 
     def _hits(self, clause: Json, size: int, **order: Any) -> list[Json]:
-        body = {"query": clause, "size": size, "_source": ["content", "page", "regions"], "track_total_hits": False}
+        body = {
+            "query": clause,
+            "size": size,
+            "_source": ["content", "page", "scene", "regions"],
+            "track_total_hits": False,
+        }
         return list(self.search(body | order)["hits"]["hits"])
 
     def _filter(self, contents: Collection[str]) -> Json:
@@ -189,4 +198,4 @@ def _decode(record: Json) -> Document:
     for region in record["regions"]:
         box = (corners := region.get("box")) and tuple(corners[corner] for corner in _CORNERS)
         passages.append(Passage(**{**region, "box": box}))
-    return Document(record["content"], record.get("page"), tuple(passages))
+    return Document(record["content"], record.get("page"), tuple(passages), record.get("scene"))

@@ -12,11 +12,12 @@ from pipeline_lib.models.files import BUNDLED, ModelFiles
 from pipeline_lib.models.runtime import Engine, engine
 from pipeline_lib.models.views import Sight, look
 from pipeline_lib.raster import Pixels, decode
-from pipeline_lib.records import Line, Page, Region
+from pipeline_lib.records import Line, Page, Region, Scene
 from pipeline_lib.regions.handouts import find_handout_regions
 from pipeline_lib.regions.layout import find_regions
 from pipeline_lib.regions.repeats import Repeats
 from pipeline_lib.regions.sheets import find_slides
+from pipeline_lib.retarget.scenes import find_scene
 from pipeline_lib.summary.alignment.borrowing import Borrower
 from pipeline_lib.summary.alignment.inheriting import inherit, label_map, may_inherit
 from pipeline_lib.summary.alignment.pointers import Pointers
@@ -34,6 +35,7 @@ class Reading:
     regions: tuple[Region, ...]
     label_map: Pixels
     """The CRF's class for each cell, as in `pipeline_lib.models.classes`."""
+    scene: Scene
 
 
 class PageReader:
@@ -96,7 +98,7 @@ class PageReader:
             self.lenders |= {loan.leaf[0].key}
         if regions is None:
             return self._lay_out(page, pixels, sight or self._look(pixels), lines)
-        return Reading(page, lines, regions, label_map(regions, pixels.shape))
+        return Reading(page, lines, regions, label_map(regions, pixels.shape), Scene.SLIDE)
 
     def _look(self, pixels: Pixels) -> Sight:
         return look(self._engine, [pixels])[0]
@@ -106,4 +108,5 @@ class PageReader:
             regions = find_handout_regions(self._engine, page, pixels, lines, slides)
         else:
             regions = find_regions(self._engine, pixels, sight, lines, page.pictures, page.moving)
-        return Reading(page, lines, regions, sight.labels.argmax(axis=0).astype(np.uint8))
+        labels = sight.labels.argmax(axis=0).astype(np.uint8)
+        return Reading(page, lines, regions, labels, find_scene(self._engine, pixels, regions))

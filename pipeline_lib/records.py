@@ -29,6 +29,16 @@ class Kind(StrEnum):
     SPEECH = "speech"
 
 
+class Scene(StrEnum):
+    """What a whole page is."""
+
+    SLIDE = "slide"
+    BOARD = "board"
+    DOCUMENT = "document"
+    PHOTOGRAPH = "photograph"
+    ILLUSTRATION = "illustration"
+
+
 class Face(StrEnum):
     """The sort of typeface that sets most of a line. Only a text layer knows it."""
 

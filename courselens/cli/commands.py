@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from courselens.cli import exporting, learning, modelling, output, searching, serving, upkeep
+from courselens.cli import exporting, learning, modelling, output, retargeting, searching, serving, upkeep
 from courselens.cli.options import (
     FAILED,
     INTERRUPTED,
@@ -17,7 +17,7 @@ from courselens.cli.options import (
 )
 from courselens.errors import CourselensError, UsageError
 
-_GROUPS = (searching, exporting, learning, serving, upkeep, modelling)
+_GROUPS = (searching, exporting, retargeting, learning, serving, upkeep, modelling)
 
 
 @click.group(

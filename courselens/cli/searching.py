@@ -27,6 +27,7 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 @click.option("--course", "courses", multiple=True, metavar="C", help="Only this course. Repeat it for several.")
 @click.option("--term", metavar="T", help="Only this term, as course.toml gives it.")
 @click.option("--kind", metavar="K", help="Only this kind, such as formula, figure or speech.")
+@click.option("--scene", metavar="S", help="Only pages that are a slide, board, document, photograph or illustration.")
 @click.option("--media", metavar="M", help="Only this medium, such as video or image.")
 @click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="Only files modified on or after this day.")
 @click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="Only files modified on or before this day.")
@@ -43,6 +44,7 @@ def search(
     courses: tuple[str, ...],
     term: str | None,
     kind: str | None,
+    scene: str | None,
     media: str | None,
     since: datetime | None,
     until: datetime | None,
@@ -57,7 +59,7 @@ def search(
     from courselens.jobs.search import ask
 
     days = (day.date() if day else None for day in (since, until))
-    filters = Filters(courses, term, kind, media, next(days), next(days), file)
+    filters = Filters(courses, term, kind, media, next(days), next(days), file, scene)
     question = Question(" ".join(text), None if image is None else Path(image), like, filters, top, offset)
     results = ask(question, learner=learner, library=library)
     for notice in results.notices:

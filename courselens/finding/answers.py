@@ -34,12 +34,12 @@ def answer(sight: Sight, question: Question) -> Results:
     selection = sight.select(filters)
     apart = filters.file is not None or filters.kind == SPEECH  # whoever searches a lecture wants each moment
     grouping = Grouping(sight.ties, selection, speech_apart=apart)
-    scope = Scope(selection.contents, filters.kind)
+    scope = Scope(selection.contents, filters.kind, filters.scene)
     retrieval = Retrieval(sight, question, scope)
     search: _Search = partial(retrieval.matches, grouping.key)
     if question.like:
         grouping.bar(example := sight.match(question.like))
-        search = partial(_ungrouped, partial(like, sight, example, scope))
+        search = partial(_ungrouped, scope, partial(like, sight, example, scope))
     if selection.contents:
         depths = DEPTHS[1:] if question.rerank else DEPTHS
         _gather(grouping, search, max(end + 1, RERANKED if question.rerank else 0), depths)
@@ -57,17 +57,17 @@ def single(sight: Sight, hit: str) -> Hit:
 
 def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) -> list[Hit]:
     selection = sight.select(filters)
-    grouping, scope = Grouping(sight.ties, selection), Scope(selection.contents, filters.kind)
+    grouping, scope = Grouping(sight.ties, selection), Scope(selection.contents, filters.kind, filters.scene)
     if selection.contents:
-        _gather(grouping, partial(_ungrouped, partial(nearest, sight, vector, scope)), top, DEPTHS)
+        _gather(grouping, partial(_ungrouped, scope, partial(nearest, sight, vector, scope)), top, DEPTHS)
     return _hits(grouping, 0, top)
 
 
 def suggest(sight: Sight, text: str, filters: Filters, top: int) -> list[str]:
     from index.completion import completions  # slow to import
 
-    contents = sight.select(filters).contents
-    return completions(sight.edition.opened().text, text, Scope(contents, filters.kind), top) if contents else []
+    scope = Scope(sight.select(filters).contents, filters.kind, filters.scene)
+    return completions(sight.edition.opened().text, text, scope, top) if scope.contents else []
 
 
 def features(sight: Sight, hits: Sequence[str]) -> dict[str, Features]:
@@ -90,9 +90,9 @@ def _gather(grouping: Grouping, search: _Search, wanted: int, depths: Sequence[i
             return
 
 
-def _ungrouped(search: Callable[[int], Sequence[Match]], depth: int) -> tuple[Sequence[Match], bool]:
+def _ungrouped(scope: Scope, search: Callable[[int], Sequence[Match]], depth: int) -> tuple[Sequence[Match], bool]:
     matches = search(PASSAGES_EACH * depth)
-    return matches, len(matches) >= PASSAGES_EACH * depth
+    return [match for match in matches if scope.admits(match.document)], len(matches) >= PASSAGES_EACH * depth
 
 
 def _hits(grouping: Grouping, start: int, end: int) -> list[Hit]:

@@ -100,7 +100,8 @@ def salient(sight: Sight, filters: Filters, top: int) -> list[Hit]:
     for content in selection.newest[:top]:
         if len(grouping.groups) >= top:
             break
-        best = filter(None, (_most_salient(each, filters.kind) for each in sight.edition.documents(content).values()))
+        documents = (each for each in sight.edition.documents(content).values() if filters.scene in (None, each.scene))
+        best = filter(None, (_most_salient(each, filters.kind) for each in documents))
         matches = sorted(best, key=lambda match: -match.score)
         grouping.add(matches[:SALIENT_EACH])
         spare += matches[SALIENT_EACH:top]

@@ -9,6 +9,7 @@ from courselens.errors import UsageError
 from courselens.finding.records import Hit
 from index.records import KINDS
 from pipeline_lib.formats import Medium
+from pipeline_lib.records import Scene
 
 MOST_HITS = 1000
 """Over all pages of one query. Nobody reads further, and each hit costs time."""
@@ -35,10 +36,14 @@ class Filters:
     until: date | None = None
     file: str | None = None
     """A file's id, or its path below SOURCE. A recording includes its captions and the lecture's other recordings."""
+    scene: str | None = None
+    """What the whole page is. Speech has no scene, so this leaves it out."""
 
     def __post_init__(self) -> None:
         if self.kind is not None and self.kind not in KINDS:
             raise UsageError(f"the kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        if self.scene is not None and self.scene not in tuple(Scene):
+            raise UsageError(f"the scene must be one of {', '.join(Scene)}, not {self.scene!r}")
         if self.media is not None and self.media not in tuple(Medium):
             raise UsageError(f"the media must be one of {', '.join(Medium)}, not {self.media!r}")
         if self.since and self.until and self.since > self.until:

@@ -33,8 +33,8 @@ class Sight:
         self._selections = lru_cache(KEPT_SELECTIONS)(self._select)
 
     def select(self, filters: Filters) -> Selection:
-        """Return the places that pass all filters but the kind, which the indices apply."""
-        return self._selections(replace(filters, kind=None, courses=tuple(filters.courses)))
+        """Return the places that pass all filters but the kind and the scene, which the indices apply."""
+        return self._selections(replace(filters, kind=None, scene=None, courses=tuple(filters.courses)))
 
     def place(self, file: str) -> Place:
         """Return the place of a file by its id or its path. For captions with a recording it is the recording's."""

@@ -19,10 +19,11 @@ from courselens.sources.source import SourceFile, is_clutter
 from courselens.workers.link import Link
 from pipeline_lib.errors import MediaError, ModelUnavailable
 from pipeline_lib.formats import Medium, medium_of
-from pipeline_lib.records import Cue, Page, Region
+from pipeline_lib.records import Cue, Page, Region, Scene
 from pipeline_lib.text.speech import DEFAULT_MODEL
 
 if TYPE_CHECKING:
+    from pipeline_lib.reading import Reading
     from pipeline_lib.summary.chapters import Chapter
 
 NAME_CHARACTERS = 50
@@ -39,6 +40,7 @@ class AnalyzedPage:
     regions: tuple[Region, ...]
     same_as: int | None = None
     """In a recording, the page that first showed what this one shows again."""
+    scene: Scene | None = None
     drawing: str | None = None
     label_map: str | None = None
 
@@ -130,8 +132,13 @@ def _read(pages: Iterable[Page]) -> Iterator[AnalyzedPage]:
     from pipeline_lib.stages import PageReader
 
     reader = PageReader()
-    times = [(each.page.number, each.page.start, each.page.end, each.page.same_as) for each in reader.read(pages)]
-    return (AnalyzedPage(*when[:3], regions, when[3]) for when, regions in zip(times, reader.settled(), strict=True))
+    read = [_unsettled(reading) for reading in reader.read(pages)]
+    return (replace(page, regions=regions) for page, regions in zip(read, reader.settled(), strict=True))
+
+
+def _unsettled(reading: Reading) -> AnalyzedPage:
+    page = reading.page
+    return AnalyzedPage(page.number, page.start, page.end, (), page.same_as, reading.scene)
 
 
 def _read_and_draw(pages: Iterable[Page], folder: Path, stem: str, label_maps: bool) -> Iterator[AnalyzedPage]:
@@ -145,11 +152,10 @@ def _read_and_draw(pages: Iterable[Page], folder: Path, stem: str, label_maps: b
             page, cells = reading.page, folder / f"{stem}-{reading.page.number:04}-labels.jpg"
             if label_maps:
                 cells.write_bytes(draw_label_map(page, reading.label_map))
-            waiting.append(
-                (replace(page, jpeg=b"", layer=()), spool.write(page.jpeg), str(cells) if label_maps else None)
-            )
+            read = replace(_unsettled(reading), label_map=str(cells) if label_maps else None)
+            waiting.append((read, spool.write(page.jpeg)))
         spool.seek(0)
-        for (page, size, label_map), regions in zip(waiting, reader.settled(), strict=True):
-            drawing = folder / f"{stem}-{page.number:04}.jpg"
-            drawing.write_bytes(draw_regions(replace(page, jpeg=spool.read(size)), regions))
-            yield AnalyzedPage(page.number, page.start, page.end, regions, page.same_as, str(drawing), label_map)
+        for (read, size), regions in zip(waiting, reader.settled(), strict=True):
+            drawing = folder / f"{stem}-{read.page:04}.jpg"
+            drawing.write_bytes(draw_regions(Page(read.page, spool.read(size)), regions))
+            yield replace(read, regions=regions, drawing=str(drawing))

@@ -22,6 +22,7 @@ def search(
     course: str | Sequence[str] | None = None,
     term: str | None = None,
     kind: str | None = None,
+    scene: str | None = None,
     media: str | None = None,
     since: date | None = None,
     until: date | None = None,
@@ -36,7 +37,7 @@ def search(
     Raises `CourselensError` for a wrong call or library. Each call opens the library: to ask often, keep a `Searcher`.
     """
     courses = (course,) if isinstance(course, str) else tuple(course or ())
-    filters = Filters(courses, term, kind, media, since, until, file)
+    filters = Filters(courses, term, kind, media, since, until, file, scene)
     picture = image if image is None or isinstance(image, bytes) else Path(image)
     question = Question(text, picture, like, filters, top, offset)
     return list(ask(question, learner=learner, library=library, settings=settings).hits)

@@ -113,13 +113,15 @@ def read_pages(
     reader = PageReader(model_files(plain.store, cache, models), decks=offered)
     readings = reader.read(tables.load_pages(plain), tables.load_words(result) if worded else None)
     passed = reporting(readings, link, PAGES_DONE, REGIONS_DONE, len(numbers))
-    words = {reading.page.number: reading.lines for reading in passed}
+    words, scenes = {}, {}
+    for reading in passed:
+        words[reading.page.number], scenes[reading.page.number] = reading.lines, reading.scene
     if lenders is None:
         shown = align(load_deck(plain, words), offered) if offered else ()
         lenders = tuple(sorted(reader.lenders | {match.deck for match in shown}))
         result = replace(plain, recipe=extended(plain.recipe, lenders))
     plain.store.put(result.table("words"), tables.pack_words(words.items()))
-    plain.store.put(result.table("regions"), tables.pack_regions(zip(numbers, reader.settled(), strict=True)))
+    plain.store.put(result.table("regions"), tables.pack_regions(zip(numbers, reader.settled(), strict=True), scenes))
     return lenders
 
 

@@ -27,14 +27,15 @@ def documents(store: Store, holding: Holding) -> Iterator[Document]:
 
 
 def _pages(result: Result) -> Iterator[Document]:
-    for (page, start, end), regions in zip(tables.load_times(result), tables.load_regions(result), strict=True):
+    pages = zip(tables.load_times(result), tables.load_regions(result), tables.load_scenes(result), strict=True)
+    for (page, start, end), regions, scene in pages:
         passages = tuple(
             Passage(number, region.kind.value, text, region.salience, region.box, region.start or start, end)
             for number, region in enumerate(regions, 1)
             if ((text := _captioned(region, regions)) or region.kind in WORDLESS) and region.kind is not Kind.PRESENTER
         )
         if passages:
-            yield Document(result.content, page, passages)
+            yield Document(result.content, page, passages, scene)
 
 
 def _captioned(region: Region, regions: Sequence[Region]) -> str:

@@ -1,7 +1,7 @@
 """The stages' records as Parquet, a row to a page or a cue. Rows pass in small batches, so memory stays flat."""
 
 import hashlib
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import islice
@@ -42,7 +42,7 @@ _SCHEMAS = {
         | _HISTORY
     ),
     "words": pa.schema({"page": pa.int32(), "lines": _LINES}),
-    "regions": pa.schema({"page": pa.int32(), "regions": _REGIONS}),
+    "regions": pa.schema({"page": pa.int32(), "regions": _REGIONS, "scene": pa.string()}),
     "cues": pa.schema({**_TIMES, "text": pa.string()}),
     "codes": pa.schema({"page": pa.int32(), "codes": pa.binary()}),
     "blob": pa.schema({"data": pa.large_binary()}),
@@ -68,8 +68,11 @@ def pack_words(pages: Iterable[tuple[int, Sequence[Line]]]) -> bytes:
     return _pack("words", ({"page": page, "lines": list(map(asdict, lines))} for page, lines in pages))
 
 
-def pack_regions(pages: Iterable[tuple[int, Sequence[Region]]]) -> bytes:
-    return _pack("regions", ({"page": page, "regions": list(map(asdict, regions))} for page, regions in pages))
+def pack_regions(pages: Iterable[tuple[int, Sequence[Region]]], scenes: Mapping[int, str] | None = None) -> bytes:
+    """`scenes` is by page number."""
+    named = scenes or {}
+    rows = ({"page": page, "regions": list(map(asdict, each)), "scene": named.get(page)} for page, each in pages)
+    return _pack("regions", rows)
 
 
 def pack_cues(cues: Iterable[Cue], fault: str | None = None) -> bytes:
@@ -127,6 +130,10 @@ def load_words(result: Result) -> Iterator[tuple[Line, ...]]:
 def load_regions(result: Result) -> Iterator[tuple[Region, ...]]:
     for row in _rows(result, "regions"):
         yield tuple(Region(**r | {"kind": Kind(r["kind"]), "box": tuple(r["box"])}) for r in row["regions"])
+
+
+def load_scenes(result: Result) -> list[str | None]:
+    return [row.get("scene") for row in _rows(result, "regions", ["page", "scene"])]
 
 
 def load_cues(result: Result) -> Iterator[Cue]:

@@ -9,6 +9,7 @@ from courselens.finding import Filters
 from courselens.finding.questions import MOST_HITS
 from index.records import KINDS
 from pipeline_lib.formats import Medium
+from pipeline_lib.records import Scene
 
 MOST_COURSES = 100
 LONGEST_NAME = 1024
@@ -25,6 +26,7 @@ async def _filters(
     course: Annotated[list[str] | None, Query(max_length=MOST_COURSES, description="Any of these.")] = None,
     term: Annotated[str | None, Query(max_length=LONGEST_NAME)] = None,
     kind: Annotated[str | None, Query(max_length=64, description=f"One of {', '.join(KINDS)}.")] = None,
+    scene: Annotated[str | None, Query(max_length=64, description=f"One of {', '.join(Scene)}.")] = None,
     media: Annotated[str | None, Query(max_length=64, description=f"One of {', '.join(Medium)}.")] = None,
     since: Annotated[date | None, Query(description="The first day on which the file may have changed.")] = None,
     until: Annotated[date | None, Query(description="The last such day.")] = None,
@@ -32,7 +34,7 @@ async def _filters(
 ) -> Filters:
     """An empty value is no filter, as from a form's blank choice."""
     courses = tuple(filter(None, course or ()))
-    return Filters(courses, term or None, kind or None, media or None, since, until, within or None)
+    return Filters(courses, term or None, kind or None, media or None, since, until, within or None, scene or None)
 
 
 Filtering = Annotated[Filters, Depends(_filters)]

@@ -25,7 +25,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads this as it is imp
 
 import onnxruntime
 
-Program = Literal["page", "lines", "units"]
+Program = Literal["page", "lines", "features", "units"]
 Maps = NDArray[np.float32]
 
 GRAPHS = Path(__file__).with_name("graphs")

@@ -72,6 +72,12 @@ class Rect:
     def grown(self, dx: float, dy: float) -> "Rect":
         return Rect(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
+    def moved(self, dx: float, dy: float) -> "Rect":
+        return Rect(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
+
+    def times(self, scale: float) -> "Rect":
+        return Rect(self.x0 * scale, self.y0 * scale, self.x1 * scale, self.y1 * scale)
+
     def window(self, step: int = 1) -> tuple[slice, slice]:
         """Index the covered pixels of a picture that is ``step`` times smaller than the working one."""
         x0, y0, x1, y1 = (max(round(side / step), 0) for side in (self.x0, self.y0, self.x1, self.y1))

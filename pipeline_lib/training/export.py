@@ -38,7 +38,7 @@ def export(folder: Path) -> None:
         "edges": torch.zeros(3, NEIGHBOURS, EDGE_FEATURES),
         "neighbours": torch.zeros(3, NEIGHBOURS, dtype=torch.int64),
     }
-    programs: dict[Program, dict[str, Tensor]] = {"page": views, "lines": views, "units": graph}
+    programs: dict[Program, dict[str, Tensor]] = {"page": views, "lines": views, "features": views, "units": graph}
     for program, inputs in programs.items():
         model, names = _trace(program, inputs), []
         for tensor in model.graph.initializer:

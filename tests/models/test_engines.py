@@ -36,7 +36,7 @@ def assert_alike(ours, theirs):
         np.testing.assert_allclose(mine, other, rtol=2e-3, atol=2e-3, equal_nan=False)
 
 
-@pytest.mark.parametrize("program", ["page", "lines"])
+@pytest.mark.parametrize("program", ["page", "lines", "features"])
 @pytest.mark.parametrize("shape", [(1, 32, 32), (1, 256, 448), (2, 224, 64), (5, 96, 160)])
 def test_both_runtimes_see_the_same(torch_engine, program, shape):
     torch_engine.batch = 3

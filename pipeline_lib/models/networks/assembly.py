@@ -1,4 +1,4 @@
-"""All the networks together, the three programs that are run on them, and their weights on disk."""
+"""All the networks together, the programs that are run on them, and their weights on disk."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ HALVED = 256
 
 
 class Networks(nn.Module):
-    """Its methods ``page``, ``lines`` and ``units`` are the programs that `pipeline_lib.models.runtime` runs."""
+    """Its methods ``page``, ``lines``, ``features`` and ``units`` are what `pipeline_lib.models.runtime` runs."""
 
     def __init__(self, detector: Detector | None = None) -> None:
         super().__init__()
@@ -35,6 +35,10 @@ class Networks(nn.Module):
     def lines(self, views: Tensor) -> tuple[Tensor, ...]:
         """The map of lines alone, for a closer look."""
         return (self.detector.lines(self.detector.backbone(centred(views))),)
+
+    def features(self, views: Tensor) -> tuple[Tensor, ...]:
+        """The backbone's three deepest levels, by which a gaze path is described."""
+        return tuple(self.detector.backbone(centred(views))[1:])
 
     def units(self, nodes: Tensor, edges: Tensor, neighbours: Tensor) -> tuple[Tensor, ...]:
         """The GCN's logits."""

@@ -1,0 +1,54 @@
+"""Names a picture's category from its gaze path: one-against-one SVMs with a Gaussian kernel."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import log
+
+import numpy as np
+
+from pipeline_lib.models.runtime import Engine, Maps
+from pipeline_lib.models.weights_file import Weights
+from pipeline_lib.raster import Pixels
+from pipeline_lib.records import Box, Kind, Region, Scene
+from pipeline_lib.retarget.gaze import Gaze, backbone_levels, trace
+from pipeline_lib.retarget.glance import glance
+from pipeline_lib.retarget.model import Layer, shipped
+
+_GROUPS = (
+    (Kind.TITLE,),
+    (Kind.TEXT, Kind.FORMULA, Kind.CODE, Kind.TABLE),
+    (Kind.FURNITURE,),
+    (Kind.HANDWRITING,),
+    (Kind.FIGURE,),
+    (Kind.PRESENTER,),
+)
+OUTLINE = 2 * len(_GROUPS) + 2
+"""How many of the features, at their end, come from the page's shape and regions."""
+_TRACE = 0.01  # of the page: a group that covers this much is surely there
+
+
+def find_scene(engine: Engine, pixels: Pixels, regions: Sequence[Region]) -> Scene:
+    seen = glance(pixels)
+    return scene_of(trace(seen, backbone_levels(engine, seen), shipped()), pixels.shape, regions, shipped())
+
+
+def scene_of(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[Region], weights: Weights) -> Scene:
+    features = scene_features(gaze, shape, [(region.kind, region.box) for region in regions])
+    return list(Scene)[classify(Layer(weights, "scene")(features), weights)]
+
+
+def scene_features(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[tuple[Kind, Box]]) -> Maps:
+    """The path's description, then the whole picture's, then the share of the page that each sort of region covers."""
+    areas = np.array([sum((b[2] - b[0]) * (b[3] - b[1]) for kind, b in regions if kind in each) for each in _GROUPS])
+    upright = min(max(log(shape[0] / shape[1]), -0.4), 0.4)
+    outline = np.sqrt(areas.clip(0, 1)), (areas / _TRACE).clip(0, 1), [upright, max(upright, 0)]
+    whole = gaze.deep.mean((0, 1)), gaze.deep.std((0, 1)), np.sqrt(gaze.glance.cells.mean((0, 1)))
+    return np.concatenate([gaze.description, *whole, *outline], dtype=np.float32)
+
+
+def classify(features: Maps, weights: Weights) -> int:
+    """Return the class with the most votes. The features are scaled so that the kernel's gamma is 1."""
+    kernel = np.exp(-np.square(weights["svm.vectors"] - features).sum(axis=1))
+    margins = weights["svm.duals"] @ kernel + weights["svm.intercepts"]
+    pairs = combinations(range(len(Scene)), 2)
+    return int(np.bincount([pair[int(margin <= 0)] for pair, margin in zip(pairs, margins, strict=True)]).argmax())

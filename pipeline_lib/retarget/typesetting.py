@@ -1,0 +1,86 @@
+"""Sets one block in a column: a plate in the middle, and words in lines on a common baseline."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.blocks import Block
+from pipeline_lib.retarget.layouts import Piece
+from pipeline_lib.retarget.words import Word
+
+# These are in sizes of the type.
+ASCENT, DESCENT, LEADING, PARAGRAPH = 0.8, 0.25, 0.14, 0.25
+DEEPEST_INDENT = 0.12
+"""Of the column."""
+FORMULA_SHRINK = 0.75
+"""A formula is reduced this far before it is broken."""
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """A block in its place."""
+
+    block: Block
+    scale: float
+    pieces: tuple[Piece, ...]
+    top: float
+    bottom: float
+
+    def lowered(self, by: float) -> "Setting":
+        pieces = tuple(Piece(each.source, each.target.moved(0, by)) for each in self.pieces)
+        return Setting(self.block, self.scale, pieces, self.top + by, self.bottom + by)
+
+
+def set_block(block: Block, scale: float, top: float, left: float, room: float, indent: float = 0) -> Setting:
+    """``indent`` is in the source's pixels."""
+    fitting = min(scale, room / block.rect.width)
+    if not block.paragraphs or (block.kind is Kind.FORMULA and fitting >= FORMULA_SHRINK * scale):
+        piece = _piece(block.rect, left + (room - block.rect.width * fitting) / 2, top, fitting)
+        return Setting(block, fitting, (piece,), top, piece.target.y1)
+    pieces, y, size = [], top, block.size * scale
+    for paragraph in block.paragraphs:
+        first = min((indent + paragraph.indent) * scale, DEEPEST_INDENT * room)
+        for x, words in _lines(paragraph.words, scale, first, first + paragraph.hang * scale, room):
+            own = min(scale, (room - x) / sum(word.rect.width for word in words))
+            y += max(ASCENT * size, *((word.baseline - word.rect.y0) * own for word in words))
+            for word in words:
+                rect, source = word.rect, word.rect.moved(block.rect.x0, block.rect.y0)
+                pieces.append(_piece(source, left + x, y - (word.baseline - rect.y0) * own, own))
+                x += rect.width * own
+            y += max(DESCENT * size, *((word.rect.y1 - word.baseline) * own for word in words)) + LEADING * size
+        y += PARAGRAPH * size
+    return Setting(block, scale, tuple(pieces), top, y - (PARAGRAPH + LEADING) * size)
+
+
+def set_aside(blocks: Sequence[Block], scale: float, margin: float, room: float) -> list[Setting]:
+    """Set footers, logos and presenters side by side in rows, from a top of 0."""
+    settings: list[Setting] = []
+    x = top = 0.0
+    for block in blocks:
+        own = min(scale, room / block.rect.width)
+        if x and x + block.rect.width * own > room:
+            x, top = 0, max(setting.bottom for setting in settings) + margin / 3
+        piece = _piece(block.rect, margin + x, top, own)
+        settings.append(Setting(block, own, (piece,), top, piece.target.y1))
+        x += piece.target.width + margin
+    return settings
+
+
+def _lines(
+    words: Sequence[Word], scale: float, first: float, later: float, room: float
+) -> Iterator[tuple[float, list[Word]]]:
+    """Yield each line's indent and words."""
+    indent, x, line = first, first, list[Word]()
+    for word in words:
+        if line and x + word.rect.width * scale > room:
+            yield indent, line
+            indent = x = min(later, room / 3)
+            line = []
+        line.append(word)
+        x += word.rect.width * scale
+    yield indent, line
+
+
+def _piece(source: Rect, x: float, y: float, scale: float) -> Piece:
+    return Piece(source, Rect(x, y, x + source.width * scale, y + source.height * scale))
