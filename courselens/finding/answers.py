@@ -33,7 +33,7 @@ def answer(sight: Sight, question: Question) -> Results:
     filters, end = question.filters, question.offset + question.top
     selection = sight.select(filters)
     apart = filters.file is not None or filters.kind == SPEECH  # whoever searches a lecture wants each moment
-    grouping = Grouping(sight.ties, selection, speech_apart=apart)
+    grouping = Grouping(sight.ties, selection, apart=apart)
     scope = Scope(selection.contents, filters.kind, filters.scene)
     retrieval = Retrieval(sight, question, scope)
     search: _Search = partial(retrieval.matches, grouping.key)

@@ -74,6 +74,14 @@ def regions(sight: Sight, place: Place) -> list[tuple[Region, ...]]:
     return list(tables.load_regions(sight.edition.result(place.shown))) if sight.edition.held[place.shown].pages else []
 
 
+def regions_on(sight: Sight, place: Place, number: int) -> tuple[Region, ...]:
+    from courselens.library import tables
+
+    _check_page(sight, place, number)
+    stored = zip(sight.edition.album(place.shown), tables.load_regions(sight.edition.result(place.shown)), strict=True)
+    return next(regions for page, regions in stored if page == number)
+
+
 def cues(sight: Sight, place: Place) -> list[Cue]:
     from courselens.library import tables
 

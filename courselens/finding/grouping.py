@@ -10,6 +10,8 @@ from index.records import SPEECH, TITLE, Document, Match
 
 AS_GOOD = 0.85
 """With this share of the best score, the deck's page stands for its showings, and the first showing for later ones."""
+REPEATED_WORDS = 8
+"""A region of so many words that several pages of a course have is one thing: a build, or a slide used again."""
 MOST_SAID = 5
 """Links to times at which the subject is spoken of. A talk without slides is one segment, and may have dozens."""
 
@@ -28,10 +30,13 @@ class Member:
 
 
 class Grouping:
-    """Gathers one query's matches, which come best first. A group keeps the rank of its first match."""
+    """Gathers one query's matches, which come best first. A group keeps the rank of its first match.
 
-    def __init__(self, ties: Ties, selection: Selection, *, speech_apart: bool = False) -> None:
-        self._ties, self._selection, self._speech_apart = ties, selection, speech_apart
+    With `apart`, each stretch of speech and each repeat of a region is a group of its own.
+    """
+
+    def __init__(self, ties: Ties, selection: Selection, *, apart: bool = False) -> None:
+        self._ties, self._selection, self._apart = ties, selection, apart
         self.groups: list[list[Member]] = []
         self._numbers: dict[Hashable, int] = {}
         self._barred: set[Hashable] = set()
@@ -52,6 +57,7 @@ class Grouping:
             member = self._member(match, self._selection)
             if not self._barred.isdisjoint(keys := self._keys(member)):
                 continue
+            keys += self._wording(member)
             number = next((self._numbers[key] for key in keys if key in self._numbers), len(self.groups))
             if number == len(self.groups):
                 self.groups.append([])
@@ -68,12 +74,30 @@ class Grouping:
         hit = plain_hit(self._selection, lead.match, lead.page)
         spoken = [member for member in group if member.spoken and member is not lead]
         links = [_timed(link, group) for link in self._ties.links(lead.place.shown, hit.page, hit.start, hit.end)]
+        links += self._repeats(group, hit, links)
         links += sorted(dict.fromkeys(map(_said, spoken[:MOST_SAID])), key=lambda link: (link.source, link.start))
         said = spoken[0].match.passage.text if spoken and not lead.spoken else ""
         return replace(hit, score=best.match.score, said=said, links=tuple(links))
 
     def single(self, match: Match) -> Hit:
         return self.hit([self._member(match, self._selection)])
+
+    def _wording(self, member: Member) -> list[Hashable]:
+        passage = member.match.passage
+        words = tuple(passage.text.split())
+        if self._apart or passage.kind in (TITLE, SPEECH) or len(words) < REPEATED_WORDS:
+            return []
+        return [(member.place.entry.course, member.place.entry.term, passage.kind, words)]
+
+    def _repeats(self, group: Sequence[Member], hit: Hit, links: Sequence[Link]) -> list[Link]:
+        """Link to the pages that only their wording has brought into a group."""
+        known, found = {(each.file, each.page) for each in links} | {(hit.file, hit.page)}, {}
+        for member in group:
+            if not member.spoken and (spot := (member.place.file, member.page)) not in known:
+                shown, passage = member.place.shown, member.match.passage
+                relation = Relation.SHOWN if is_recording(shown) else Relation.TWIN
+                found[spot] = self._ties.link(relation, shown, member.page, passage.start, passage.end)
+        return list(found.values())
 
     def _member(self, match: Match, selection: Selection) -> Member:
         place, passage = selection.places[match.document.content][0], match.passage
@@ -85,7 +109,7 @@ class Grouping:
         if not member.spoken:
             spots = [(shown, document.page or 0), ties.main_spot(shown, start, end) if ties.angles(shown) else None]
             return [ties.family(spot)[0] for spot in spots if spot]
-        if not self._speech_apart and (spot := ties.main_spot(shown, start, end)):
+        if not self._apart and (spot := ties.main_spot(shown, start, end)):
             return [ties.family(spot)[0]]
         # Two caption files of one recording have the same sentence at the same second.
         return [(document.content, SPEECH, document.passages[0].number), (shown, SPEECH, "at", round(start or 0))]
@@ -114,6 +138,7 @@ def plain_hit(selection: Selection, match: Match, page: int | None) -> Hit:
         salience=passage.salience,
         title=title_of(document),
         highlights=match.highlights,
+        scene=document.scene,
     )
 
 

@@ -28,7 +28,7 @@ class Relation(StrEnum):
     SHOWN = "shown"
     """A time at which a recording shows the page."""
     TWIN = "twin"
-    """The same page in another file, such as the PDF of a PPTX."""
+    """The same page in another file, such as the PDF of a PPTX, or another page with the very same region."""
     ANGLE = "angle"
     """The same moment in another recording of the lecture."""
     SAID = "said"
@@ -82,6 +82,8 @@ class Hit:
     links: tuple[Link, ...] = ()
     reason: str | None = None
     """Why it is here for this learner."""
+    scene: str | None = None
+    """What its whole page is, such as a slide or a board. Speech has none."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -132,6 +132,10 @@ class View:
         return browsing.regions(self._sight, self._sight.place(file))
 
     @_steady
+    def regions_on(self, file: str, number: int) -> tuple[Region, ...]:
+        return browsing.regions_on(self._sight, self._sight.place(file), number)
+
+    @_steady
     def cues(self, file: str) -> list[Cue]:
         """Return what is said in a recording: its caption file's cues, or else its own, or else another angle's."""
         return browsing.cues(self._sight, self._sight.place(file))

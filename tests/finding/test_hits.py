@@ -177,3 +177,14 @@ def test_a_wrong_question_names_its_cause(settings, fields, cause):
 )
 def test_no_text_is_a_syntax_error(view, text):
     assert all(hit.id for hit in ask(view, text)) and isinstance(view.suggest(text), list)
+
+
+def test_a_region_that_a_course_repeats_is_one_hit(plain):
+    text = "a walrus can weigh as much as a small car"
+    campus.stock(plain, [campus.notes("ml/a.pdf", text, "walrus", text), campus.notes("zoo/b.pdf", text, "seal")])
+    hits = search("small car", settings=plain)
+    assert sorted((hit.source, hit.page, [link.page for link in hit.links]) for hit in hits) == [
+        ("ml/a.pdf", 1, [3]),
+        ("zoo/b.pdf", 1, []),
+    ]
+    assert [hit.page for hit in search("small car", file="ml/a.pdf", settings=plain)] == [1, 3]
