@@ -41,7 +41,7 @@ def compose(takes: Takes, base: Take, pixels: Pixels, pixel_aspect: float, tiles
     pose = base.pose
     if any(margins):
         top, bottom, left, right = (round(side * CELL * scale[at < 2]) for at, side in enumerate(margins))
-        pixels, pose = np.pad(pixels, ((top, bottom), (left, right), (0, 0)), "edge"), shift @ pose
+        pixels, pose = _framed(pixels, top, bottom, left, right), shift @ pose
     placed = {take: shift @ move for take, move in moves.items()}
     offers = {take: spread(take.good, move, good.shape) & ~alone for take, move in placed.items()}
     filled = spread(np.ones_like(base.good), shift, good.shape)
@@ -67,11 +67,17 @@ def fullest(takes: Takes) -> Take:
     return next(take for take, worth in zip(takes[::-1], worths[::-1], strict=True) if worth >= LATER * max(worths))
 
 
+def _framed(pixels: Pixels, top: int, bottom: int, left: int, right: int) -> Pixels:
+    """Add margins in the colour of the picture's sides, which shows in the corners that no view reached."""
+    colour = np.median(pixels[::8, [0, -1]], axis=(0, 1)).tolist()
+    return np.asarray(cv2.copyMakeBorder(pixels, top, bottom, left, right, cv2.BORDER_CONSTANT, value=colour), np.uint8)
+
+
 def _writing(take: Take) -> Cells:
     """Return a take's good cells that have ink both across and down, which a screen's edge or a rule does not."""
-    contrast = take.look.picture.grey
+    grey = take.look.picture.grey
     across, down = (
-        count(cv2.convertScaleAbs(cv2.Sobel(contrast, cv2.CV_16S, *way, ksize=1)) > STROKE) for way in ((1, 0), (0, 1))
+        count(cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, *way, ksize=1)) > STROKE) for way in ((1, 0), (0, 1))
     )
     return take.good & take.look.picture.marked & (np.minimum(across, down) >= 3)
 
@@ -98,13 +104,13 @@ def _margins(base: Take, moves: dict[Take, Move]) -> tuple[int, int, int, int]:
     rows, columns = base.good.shape
     low, high = np.zeros(2), np.array([columns, rows], float)
     for take, move in moves.items():
-        outside = take.good & take.look.picture.marked & ~moved_cells(np.ones_like(base.good), between(move, STILL))
+        outside = _writing(take) & ~moved_cells(np.ones_like(base.good), between(move, STILL))
         if outside.sum() >= MIN_CELLS and reach(move, base.look.picture.size) > CELL:
-            x, y, width, height = cv2.boundingRect(widen(outside, 1).view(np.uint8))
+            x, y, width, height = cv2.boundingRect(widen(outside, 3).view(np.uint8))
             box = moved_box(np.array([x, y, x + width, y + height]) * float(CELL), move) / CELL
             low, high = np.minimum(low, box[:2]), np.maximum(high, box[2:])
     most = (MAX_GROWTH - 1) * np.array([columns, rows])
-    (before, above), (after, below) = (np.ceil(np.minimum(side, most)) for side in (-low, high - (columns, rows)))
+    (before, above), (after, below) = (np.floor(np.minimum(side, most)) for side in (-low, high - (columns, rows)))
     return int(above), int(below), int(before), int(after)
 
 

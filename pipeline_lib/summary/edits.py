@@ -4,9 +4,10 @@ import numpy as np
 
 from pipeline_lib.summary.cells import Cells, Window, into_lines, patches, widen
 from pipeline_lib.summary.closeups import is_edit, source
-from pipeline_lib.summary.moves import between, moved_cells
+from pipeline_lib.summary.differences import Difference
+from pipeline_lib.summary.moves import Move, between, moved_cells, seen_after
 from pipeline_lib.summary.steps import Step
-from pipeline_lib.summary.takes import Takes, latest_of
+from pipeline_lib.summary.takes import Take, Takes
 from pipeline_lib.summary.tracker import YOUNG, Tracker
 
 REWRITTEN = 0.3  # share of a change to handwriting that must be ink taken away, or a letter was only finished
@@ -16,18 +17,43 @@ MAX_SUSPECTS = 8  # more small changes at once are a sharper key frame or a came
 
 
 def find_edits(step: Step, windows: list[Window], tracker: Tracker, takes: Takes) -> Cells:
-    """Return the windows in which a character of a lifeline is another than in the latest take that showed it."""
+    """Return the windows in which a character of a lifeline is another than in the takes that showed it.
+
+    The first and the last of those must agree, since a codec can garble small type in one frame.
+    """
     edited, now = np.zeros_like(step.moves), step.look.time
     for window in windows:
         cells = np.zeros_like(edited)
         cells[window] = True
-        lines, take = tracker.at(cells), latest_of(takes, window, step.pose)
-        if not take or not lines or any(each.born > now - YOUNG for each in lines):
-            continue
-        move, removed = between(take.pose, step.pose), REWRITTEN if any(each.by_hand for each in lines) else 0.0
-        if not widen(moved_cells(take.people, move), 1)[window].any():
-            edited[window] |= is_edit(source(take.look, move), source(step.look), window, removed)
+        lines, showing = tracker.at(cells), [take for take in takes if _shows(take, window, step.pose)]
+        if showing and lines and all(each.born <= now - YOUNG for each in lines):
+            removed = REWRITTEN if any(each.by_hand for each in lines) else 0.0
+            sources = (source(take.look, between(take.pose, step.pose)) for take in {showing[0], showing[-1]})
+            edited[window] |= all(is_edit(each, source(step.look), window, removed) for each in sources)
     return edited
+
+
+def has_come_to_rest(step: Step, takes: Takes) -> bool:
+    """Say whether this is the first calm look after a pan or a zoom."""
+    moved = bool(takes) and not takes[-1].calm and any(take.calm and take.pose is not step.pose for take in takes)
+    return moved and step.came.calm and step.goes.calm
+
+
+def edits_during_move(step: Step, inked: Cells, tracker: Tracker, takes: Takes) -> Cells:
+    """Compare a look with the last one from before the camera moved, since a moving picture hides small changes."""
+    if not has_come_to_rest(step, takes):
+        return np.zeros_like(inked)
+    take, now = next(take for take in reversed(takes) if take.calm), step.look.picture
+    move = between(take.pose, step.pose)
+    difference = Difference(seen_after(take.look, move, now), now)
+    inked = inked & take.seen_from(step.pose)
+    windows = suspects(difference.cells(moving=True) & inked, difference.cells() & inked, inked)
+    return find_edits(step, windows, tracker, (take,))
+
+
+def _shows(take: Take, window: Window, pose: Move) -> bool:
+    clear = take.good & ~widen(take.people, 1)
+    return bool(moved_cells(clear, between(take.pose, pose))[window].all())
 
 
 def suspects(changed: Cells, faint: Cells, inked: Cells) -> list[Window]:

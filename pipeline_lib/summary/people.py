@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.canvas import Canvas, Comparison
-from pipeline_lib.summary.cells import Cells, Window, patches, widen
+from pipeline_lib.summary.cells import Cells, Times, Window, patches, widen
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, moved_cells, moved_values
 from pipeline_lib.summary.steps import Step
@@ -16,6 +16,7 @@ from pipeline_lib.summary.steps import Step
 FIGURE, GIRTH = 30, 6  # a person stirs more cells than a pen, and is at most twice the second number wide
 OPAQUE = 0.4  # of that many cells hide the ground, which a stroke of ink does not
 BLEND, BLENDED = 0.7, 0.5  # where two changes in a row correlate so well, in this share of the cells, it is a dissolve
+BODY = 14  # cells from the legs to the head, between which a shirt may be as dark as the slide
 ARM = 3  # cells; what newly hides the ground this near to someone is their hand
 LINGER, UNSEEN = 0.5, 2.0  # seconds for which a place stays taken after a movement, and if its ground is not known
 MOTIONLESS = 20.0  # seconds after which what stands quite still is part of the scene
@@ -33,13 +34,18 @@ class People:
         """When someone was last in each cell."""
         self._stirred = np.full(shape, -np.inf)
 
+    def around(self, since: Times | float) -> Cells:
+        """Return the cells above and beside where someone has been since a time. Only a part of them may show."""
+        reach = np.ones((2 * BODY + 1, 2 * ARM + 1), np.uint8)
+        return np.asarray(cv2.dilate(self.visited.clip(-1), reach) >= np.maximum(since, 0))
+
     def find(self, step: Step, found: Comparison, canvas: Canvas) -> None:
         """Take in a look and its comparison with the canvas."""
         move, now = step.came.move, step.look.time
         if move is not STILL and not is_scroll(move):
             self.cells = moved_cells(self.cells, move)
             self.visited, self._stirred = (moved_values(each, move, -np.inf) for each in (self.visited, self._stirred))
-        self._stirred[_figures(step, found.covered & self.cells)] = now
+        self._stirred[_figures(step, found.covered & self.cells, self.cells)] = now
         moving = self._stirred >= now - np.where(canvas.known, LINGER, UNSEEN)
         hiding = (found.solid & canvas.likely) | (widen(found.covered, 1) & (self._stirred >= now - UNSEEN))
         self.cells = moving | (self.cells & hiding & (not found.other_shot))
@@ -53,16 +59,17 @@ class People:
         self.visited[self.cells] = now
 
 
-def _figures(step: Step, hidden: Cells) -> Cells:
-    """Return the cells of large, opaque things that move both before and after a look."""
+def _figures(step: Step, hidden: Cells, people: Cells) -> Cells:
+    """Return the cells of large, opaque things that move both before and after a look, and what moves beside people."""
     outline = widen(step.moves, 1) & (widen(step.came.changed, 1) if step.came.seconds else True)
     if outline.sum() < FIGURE or step.look.held > LINGER or outline.mean() > WHOLE:
         return np.zeros_like(outline)
     opaque = outline & (hidden | step.came.covered | step.from_next(step.goes.covered))
     if opaque.sum() < OPAQUE * FIGURE:
         return np.zeros_like(outline)
-    blending = opaque & _blending(step)
-    outline &= widen(opaque & ~blending, 2)
+    dissolving = _blending(step)
+    blending = opaque & dissolving
+    outline &= widen(opaque & ~blending, 2) | (widen(people, ARM) & ~widen(dissolving, 1))
     figures = np.zeros_like(outline)
     for window, own in patches(widen(outline, GIRTH // 2)):
         solid = (opaque[window] & own).sum()

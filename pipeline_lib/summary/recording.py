@@ -86,7 +86,7 @@ def _page(segment: Segment, number: int, pixel_aspect: float) -> tuple[Page, Sho
         appearances=tuple(came for _, came in appearances),
         corners=find_corners(frame.pixels, [((x0 + x1) / 2, (y0 + y1) / 2) for x0, y0, x1, y1 in lines]),
     )
-    return page, Shown.of(number, page.jpeg, frame.pose, frame.good, frame.pixels), frame.pixels
+    return page, Shown.of(page, frame), frame.pixels
 
 
 def _appearances(segment: Segment, frame: KeyFrame) -> list[tuple[Lifeline, Appearance]]:

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline_lib.raster import Pixels
+from pipeline_lib.records import Page
 from pipeline_lib.summary.camera import refined
 from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, widen
 from pipeline_lib.summary.closeups import Source, is_edit
+from pipeline_lib.summary.composing import KeyFrame
 from pipeline_lib.summary.differences import Difference, vanished
 from pipeline_lib.summary.edits import suspects
 from pipeline_lib.summary.evidence import content_among, is_replaced
@@ -39,13 +41,17 @@ class Shown:
     sketch: Pixels
 
     @staticmethod
-    def of(number: int, jpeg: bytes, pose: Move, good: Cells, pixels: Pixels) -> "Shown":
-        """Remember a key frame."""
-        grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
+    def of(page: Page, frame: KeyFrame) -> "Shown":
+        """Remember a key frame. The room around a screen is left out."""
+        good = frame.good
+        if page.corners:
+            outline = np.rint(np.multiply(page.corners, good.shape[::-1]) - 0.5).astype(np.int32)
+            good = good & np.asarray(cv2.fillPoly(np.zeros(good.shape, np.uint8), [outline], (1,))).view(np.bool_)
+        grey = np.asarray(cv2.cvtColor(frame.pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         contrast = reduced(grey, _size(good)).contrast
         sketch = cv2.resize(contrast, None, fx=1 / COARSE, fy=1 / COARSE, interpolation=cv2.INTER_AREA)
         sketch *= good.repeat(CELL // COARSE, axis=0).repeat(CELL // COARSE, axis=1)
-        return Shown(number, jpeg, pose, good, np.asarray(sketch, np.uint8))
+        return Shown(page.number, page.jpeg, frame.pose, good, np.asarray(sketch, np.uint8))
 
     def source(self, move: Move = STILL) -> Source:
         """Decode it for close-ups."""
@@ -108,7 +114,9 @@ class _Pair:
         move = STILL if old.pose is new.pose else self._refined(before, guess)
         self._old = Source(before.grey, before.size, move)
         self._outside = new.good & ~spread(np.ones_like(old.good), move, new.good.shape)
-        self._both = new.good & ~widen(~spread(old.good, move, new.good.shape), move is not STILL)
+        self._both = new.good & spread(old.good, move, new.good.shape)
+        if move is not STILL:  # a border looks like ink where one picture ends
+            self._both = ~widen(np.pad(~self._both, 1, constant_values=True), 2)[1:-1, 1:-1]
 
     @cached_property
     def _before(self) -> Picture:

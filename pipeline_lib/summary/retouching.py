@@ -17,7 +17,7 @@ def paint_out(pixels: Pixels, people: Cells) -> None:
     """Replace the people in some cells by the ground beside them. Ink that shows around them stays."""
     rows, columns = people.shape
     for (down, across), own in patches(people):
-        if own.shape[1] <= WIDEST * columns:
+        if own.shape[1] <= WIDEST * columns and across.start > 1 and across.stop < columns - 1:
             hole = np.zeros_like(people)
             hole[down, across] = own
             x, y, width, height = cv2.boundingRect(widen(hole, 3).view(np.uint8))
@@ -46,7 +46,6 @@ def _across(shades: Pixels, hole: NDArray[np.bool_]) -> Pixels | None:
     columns = np.arange(width)
     before = np.maximum.accumulate(np.where(hole, -1, columns), axis=1)
     after = np.minimum.accumulate(np.where(hole, width, columns)[:, ::-1], axis=1)[:, ::-1]
-    before, after = np.where(before < 0, after, before), np.where(after == width, before, after)
     first, last = (np.take_along_axis(shades, at.clip(0, width - 1)[..., None], axis=1) for at in (before, after))
     if (cv2.absdiff(first, last).max(axis=2)[hole] <= ALIKE).mean() < PLAIN:
         return None

@@ -11,6 +11,7 @@ from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, Edges, widen
 from pipeline_lib.summary.composing import MAX_GROWTH, fullest
 from pipeline_lib.summary.deletions import TRANSITION, Cause, Deletion, Deletions
+from pipeline_lib.summary.evidence import POINTER
 from pipeline_lib.summary.moves import Move, between
 from pipeline_lib.summary.steps import SETTLED, Step
 from pipeline_lib.summary.takes import Takes
@@ -129,7 +130,9 @@ class Segmenter:
         leaving = [
             each for each in gone_by if not each.shown and each in last.boxes and self._is_whole(last.boxes[each])
         ]
-        if _cells(leaving) < MIN_CELLS or not (is_scroll(step.came.move) or self._outgrown(step)):
+        if not any(each.box[2] - each.box[0] > POINTER * CELL for each in leaving) or not (
+            is_scroll(step.came.move) or self._outgrown(step)
+        ):
             return None
         rested = self._calm and all(each in self._calm.boxes for each in leaving)
         return Deletion.at(Cause.OUT_OF_VIEW, step.look.onset), self._calm if self._calm and rested else last

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline_lib.summary.cells import Cells, Window
+from pipeline_lib.summary.cells import Cells
 from pipeline_lib.summary.looks import Look
 from pipeline_lib.summary.moves import Move, between, moved_cells
 
@@ -43,11 +43,6 @@ def with_take(takes: Takes, new: Take) -> Takes:
     if len(kept) >= MAX_TAKES:
         kept.remove(min(kept, key=lambda take: _worth(take, [*kept, new])))
     return (*kept, new)
-
-
-def latest_of(takes: Takes, window: Window, pose: Move) -> Take | None:
-    """Return the latest take that is good for a window of a look."""
-    return next((take for take in reversed(takes) if take.seen_from(pose)[window].all()), None)
 
 
 def _worth(take: Take, takes: list[Take]) -> tuple[int, int, bool]:

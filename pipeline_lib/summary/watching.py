@@ -10,14 +10,14 @@ from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.canvas import NEW_SHOT, Canvas, Comparison
 from pipeline_lib.summary.cells import MIN_CELLS, Cells, Times, patches, under, widen
 from pipeline_lib.summary.deletions import Cause, Deletion
-from pipeline_lib.summary.edits import find_edits, suspects
+from pipeline_lib.summary.edits import edits_during_move, find_edits, has_come_to_rest, suspects
 from pipeline_lib.summary.evidence import ALL_OVER
 from pipeline_lib.summary.instances import Instance
 from pipeline_lib.summary.kalman import BoxFilter
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.losses import Losses, unsettled_loss
 from pipeline_lib.summary.motion import REMEMBERED, Motion
-from pipeline_lib.summary.moves import STILL
+from pipeline_lib.summary.moves import STILL, moved_cells
 from pipeline_lib.summary.people import People
 from pipeline_lib.summary.pointer import Pointer
 from pipeline_lib.summary.steps import Step
@@ -56,6 +56,7 @@ class Watcher:
         """When the segment began."""
         self._arrivals, self._pointer, self._losses = Arrivals(), Pointer(shape), Losses(shape)
         self._ready: Cells = np.zeros(shape, bool)
+        self._unproven: Cells = np.zeros(shape, bool)  # ink that was never seen apart from someone may be their shirt
 
     def see(self, step: Step) -> Change:
         """Take in a look."""
@@ -66,6 +67,7 @@ class Watcher:
         found = canvas.compare(step)
         self.people.find(step, found, canvas)
         self._arrivals.note(step)
+        self._unproven = moved_cells(self._unproven, move) & (found.changed | self.people.around(step.look.time))
         faint = found.difference.faint()
         self._pointer.follow(step, faint, self.motion.restless | self.people.cells)
         ready = self._ready = step.settled & ~self.people.cells
@@ -73,7 +75,7 @@ class Watcher:
         leaving = bool((step.moves & ~self.people.cells & ink).sum() > LEAVING * ink.sum())
         fresh = ready & (faint | ~canvas.known) | self._glimpsed(step, found, leaving)
         deletion = unsettled_loss(canvas, found, self.people.cells, step.look.time)
-        if fresh.any():
+        if fresh.any() or has_come_to_rest(step, self.takes):
             deletion = self._take_in(step, found, faint, fresh) or deletion
         calm = step.came.calm and step.goes.calm and not leaving
         good = canvas.known & (~faint | fresh)
@@ -130,25 +132,28 @@ class Watcher:
         passed = self.people.visited >= np.minimum(left, now) - LATE
         shot = bool((found.covered & known).sum() > NEW_SHOT * max(known.sum(), NEW_SHOT * known.size))
         noise = np.zeros_like(lost) if shot else self._noise(found, passed, now)
-        telling, edited = lost & (left > self.start + LATE) & ~noise, np.zeros_like(lost)
+        telling, edited = lost & (left > self.start + LATE) & ~noise & ~self._unproven, np.zeros_like(lost)
+        handled = passed
         if telling.sum() < SMALL * found.old.marked.sum():
+            handled = self.people.around(np.minimum(left, now) - LATE)
             young = (each for each in self.tracker.at(telling) if each.born > now - YOUNG)
             telling &= ~self.tracker.owned(young, telling) & ~excused
-            edited = self._edits(step, found, faint, known & ~excused & ~noise) & faint
+            edited = self._edits(step, found, faint, known & ~excused & ~noise)
         counted = self._losses.counted(telling, changed, now)
-        by_hand = not shot and self._losses.by_hand(counted, passed)
+        by_hand = not shot and self._losses.by_hand(counted, handled)
         canvas.paint(found, fresh)
         self.takes = outdated(self.takes, changed | edited, step.pose)
         come = found.come & changed & ~excused if changed.any() else changed
         if (unseen := fresh & ~known).any():
             come = come | (unseen & ~self.tracker.owned(self.tracker.lifelines, unseen))
+        self._unproven = self._unproven | (come & self.people.around(now) & ~counted.any())
         older = set(self.tracker.lifelines) if edited.any() else set()
         if (come | lost | edited).any():
             broken = np.zeros_like(lost) if by_hand else (counted & telling) | edited
             gradual = passed | (np.isfinite(left) & (canvas.arrived > left + WRITING) & ~counted.any())
             bear = partial(self._bear, step, found, np.where(known, left, -np.inf), passed, gradual)
             harmed = self.tracker.update(found.old, canvas.picture, come, telling | (lost & ~excused), broken, bear)
-            self._losses.add(telling & harmed, passed, left, now)
+            self._losses.add(telling & harmed, handled, left, now)
         if changed.mean() > NEW_SHOT / 2 and found.other_shot and (counted.any() or found.covered.mean() > ALL_OVER):
             return Deletion.of(Cause.NEW_SHOT, left[changed], canvas.arrived[changed])
         if edited.any() and counted.sum() < 2 * MIN_CELLS:
@@ -178,4 +183,5 @@ class Watcher:
     def _edits(self, step: Step, found: Comparison, faint: Cells, heeded: Cells) -> Cells:
         clear, inked = self._ready & ~widen(self.people.cells, 1), heeded & found.old.marked & found.new.marked
         windows = suspects(found.changed & ~self.people.cells, faint & ~self.people.cells, clear & inked)
-        return find_edits(step, [window for window in windows if clear[window].all()], self.tracker, self.takes)
+        edited = find_edits(step, [window for window in windows if clear[window].all()], self.tracker, self.takes)
+        return edited & faint if edited.any() else edits_during_move(step, clear & inked, self.tracker, self.takes)
