@@ -58,12 +58,13 @@ class Evidence:
                     0.0 if passage.kind == SPEECH and any(found) else self._meant(passage)
                 )  # words tell the very cue
                 fit = self.words * held * own * weight + query.weights.meaning * meant
-                options.append((seen, wording.quotes(at), fit, weight, -at, held))
+                options.append((seen, wording.quotes(at), passage.kind == query.sought, fit, weight, -at, held))
         if not options:
             return None
         *_, weight, at, held = max(options)
-        score = self.words * weight * (weights.SCATTERED + (1 - weights.SCATTERED) * held) + self._beyond_words
-        return Choice(self, wording, -at, round(score, 4), sum(found) / max(len(found), 1))
+        coverage = sum(found) / max(len(found), 1)
+        weight *= _between(weights.SCATTERED, held) * _between(query.weights.partial, coverage)
+        return Choice(self, wording, -at, round(self.words * weight + self._beyond_words, 4), coverage)
 
     @property
     def _beyond_words(self) -> float:
@@ -71,7 +72,9 @@ class Evidence:
         parts = (self._meant(passage) for passage in self.document.passages if passage.number in self.parts)
         meaning = weights.AS_A_WHOLE * self.whole + (1 - weights.AS_A_WHOLE) * max(parts, default=self.whole)
         seen = weights.PICTURE * self.picture.score if self.picture else 0.0
-        return own.meaning * max(meaning, 0.0) + seen + weights.SAID * self.said + own.file * self.file
+        sought = self.query.sought and any(passage.kind == self.query.sought for passage in self.document.passages)
+        context = weights.SAID * self.said + own.file * self.file + (weights.SOUGHT_KIND if sought else 0.0)
+        return own.meaning * max(meaning, 0.0) + seen + context
 
     def _meant(self, passage: Passage) -> float:
         if passage.number not in self.parts:
@@ -81,7 +84,7 @@ class Evidence:
 
     def _implied(self, passage: Passage, kind: str | None) -> bool:
         """Tell whether a passage can answer without any of the query's words: by its meaning or by its context."""
-        if passage.kind in PICTORIAL and (self.said or (kind and self.words)):
+        if passage.kind in PICTORIAL and (self.said or (passage.kind in (kind, self.query.sought) and self.words)):
             return True
         if self.document.page is None or kind is None:
             return self.nearest >= self.chance and (passage.number in self.parts or not self.parts)
@@ -121,6 +124,10 @@ def _highest(worths: Iterable[dict[int, float]]) -> dict[int, float]:
         for number, worth in each.items():
             highest[number] = max(worth, highest.get(number, 0.0))
     return highest
+
+
+def _between(least: float, share: float) -> float:
+    return least + (1 - least) * share
 
 
 def _salient(passage: Passage) -> float:

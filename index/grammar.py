@@ -32,6 +32,12 @@ FILLERS = frozenset(
 """The small change of speech in English, German, Spanish and French. Slides seldom have it, so it would pass for rare
 and telling. It counts as function words in a sentence, but not among a few keywords, where "mean" is meant."""
 
+KIND_WORDS = {
+    **dict.fromkeys(("picture", "diagram", "figure", "illustration", "sketch", "abbildung", "schaubild"), "figure"),
+    **dict.fromkeys(("formula", "formel"), "formula"),
+}
+"""Words that say what sort of region is sought. "Table", "image", "plot" and "code" are too often the subject."""
+
 SHORTEST_FORM = 3
 """Fewer letters than this are seldom the word that was meant."""
 

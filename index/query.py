@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from index.analysis import compounds, fold, is_unspaced, words
-from index.grammar import FILLERS, FUNCTION_WORDS, other_forms
-from index.weights import KEYWORDS, SENTENCE, Weights
+from index.grammar import FILLERS, FUNCTION_WORDS, KIND_WORDS, other_forms
+from index.weights import KEYWORDS, KIND_WORD, SENTENCE, Weights
 
 SHORTEST_PREFIX = 3
 """Shorter beginnings are shared by too many words."""
@@ -59,6 +59,8 @@ class Query:
     phrases: tuple[tuple[str, ...], ...]
     neighbours: tuple[tuple[Term, Term], ...]
     weights: Weights = KEYWORDS
+    sought: str | None = None
+    """The kind that one of its words asks for, as in "overfitting picture"."""
 
     @property
     def norm(self) -> float:
@@ -88,6 +90,8 @@ def parse(
     essential = texts.keys() - (() if slight.issuperset(sequence) else slight - literal)
     if is_sentence and not slight.issuperset(sequence):
         essential -= {term for term, parts in spans.items() if slight.issuperset(parts)}  # we're, let's
+    hints = set() if is_sentence or essential <= KIND_WORDS.keys() else (essential & KIND_WORDS.keys()) - literal
+    essential -= hints
     unquoted = (term for term in essential if literal.isdisjoint((term, *spans.get(term, ()))))
     loose = {term: other_forms(term) for term in unquoted if term.isalpha() and not is_unspaced(term)}
     counted = statistics({*texts, *(form for forms in loose.values() for form in forms)})
@@ -100,7 +104,8 @@ def parse(
         doubted = term in loose and not (is_sentence and count)
         return Term(
             text=term,
-            rarity=math.log(1 + (max(counted.size - count, 0) + 0.5) / (count + 0.5)),
+            rarity=(KIND_WORD if term in hints else 1)
+            * math.log(1 + (max(counted.size - count, 0) + 0.5) / (count + 0.5)),
             prefix=term in loose and len(term) >= SHORTEST_PREFIX,
             typos=_typos(original, known=count > 0 and original == term) if doubted else 0,
             parts=spans.get(term, ()),
@@ -115,7 +120,8 @@ def parse(
     neighbours = dict.fromkeys((terms[a], terms[b]) for a, b in pairwise(sequence) if a in terms and b in terms)
     pairs = tuple(pair for pair in neighbours if all(t.known for t in pair) and any(t.essential for t in pair))
     scored = tuple(term for term in terms.values() if term.essential or not is_sentence)
-    return Query(scored, phrases, pairs[:MOST_TERMS], SENTENCE if is_sentence else KEYWORDS)
+    sought = KIND_WORDS[min(hints)] if hints else None
+    return Query(scored, phrases, pairs[:MOST_TERMS], SENTENCE if is_sentence else KEYWORDS, sought)
 
 
 def _typos(word: str, *, known: bool) -> int:

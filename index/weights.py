@@ -25,6 +25,8 @@ class Weights:
     """Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
     title_passage: float
     """A factor for a hit on a title."""
+    partial: float
+    """What is left of the score for words as a page has fewer and fewer of them."""
     meaning: float
     """What a similarity at the embedder's floor adds."""
     file: float
@@ -41,6 +43,7 @@ KEYWORDS = Weights(
     in_title=0.6,
     side_by_side=1.0,
     title_passage=1.15,
+    partial=0.5,
     meaning=4.0,
     file=0.0,
     coverage=0.5,
@@ -54,6 +57,7 @@ SENTENCE = Weights(
     in_title=0.0,
     side_by_side=2.0,
     title_passage=1.0,
+    partial=1.0,
     meaning=4.5,
     file=1.0,
     coverage=4.0,
@@ -64,6 +68,8 @@ IN_FURNITURE = 0.3
 """Scales the worth of a word in a footer, a logo or a page number."""
 IN_ITSELF = 1.5
 """Scales what is added, in a search for one pictorial kind, for a word in such a region rather than beside it."""
+KIND_WORD, SOUGHT_KIND = 0.3, 2.0
+"""Scales a word such as "diagram" beside others. The second is added for a page with a region of that kind."""
 TITLE_AS_CONTEXT = 0.6
 """What a word of the page's title is worth to another region, when the page's best region is chosen."""
 SALIENCE = 0.25

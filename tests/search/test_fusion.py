@@ -93,6 +93,12 @@ def test_a_figure_without_text_is_found_by_its_title_its_neighbours_and_what_was
     assert archive.find("unemployment", "figure") == archive.find("unemployment", "figure", OPEN - {"talk"}) == []
 
 
+def test_a_word_that_names_a_kind_asks_for_such_a_region(archive):
+    assert keys(archive.find("tides"))[0] == ("tides", 0)
+    assert keys(archive.find("picture of the tides"))[0] == ("tides", 2)
+    assert keys(archive.find("overfitting diagram"))[0] == ("fit", 0)
+
+
 def test_what_was_said_over_a_page_lifts_it(archive):
     query = "unemployment moon"
     plain, lifted = archive.find(query), archive.find(query, shown=lambda *_: [("tides", 1)])
