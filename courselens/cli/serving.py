@@ -9,16 +9,26 @@ import click
 from courselens.cli import output
 from courselens.cli.options import json_option, library_option
 
+MOST_WORKERS = 4
+"""By default. They answer some hundreds of searches a second, and each holds the embedder."""
+
 
 @click.command()
 @library_option
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="H", help="Any other needs sign-in.")
 @click.option("--port", default=8000, show_default=True, metavar="P", help="0 takes a free one.")
-def serve(library: str | None, host: str, port: int) -> None:
+@click.option("--workers", type=int, metavar="N", help=f"Processes.  [default: the cores, up to {MOST_WORKERS}]")
+def serve(library: str | None, host: str, port: int, workers: int | None) -> None:
     """Serve the web page and the API."""
     from courselens.jobs.serve import serve
+    from courselens.settings import load_settings
 
-    serve(host=host, port=port, library=library, ready=lambda url: output.note(f"Serving {url}. Ctrl-C stops it."))
+    def ready(url: str) -> None:
+        output.note(f"Serving {url}. Ctrl-C stops it.")
+
+    settings = load_settings(library=library)
+    workers = min(settings.workers, MOST_WORKERS) if workers is None else workers
+    serve(host=host, port=port, workers=workers, ready=ready, settings=settings)
 
 
 def offer(library: str) -> None:

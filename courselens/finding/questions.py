@@ -15,7 +15,7 @@ MOST_HITS = 1000
 """Over all pages of one query. Nobody reads further, and each hit costs time."""
 LONGEST_QUERY = 2000
 """Characters: a pasted paragraph fits. Each word of a query costs time."""
-RERANKED = 60
+RERANKED = 30
 """So many hits go to a `Rerank`: enough to hold each sense of an ambiguous word."""
 
 Rerank = Callable[[Sequence[Hit]], Sequence[Hit]]

@@ -23,8 +23,11 @@ SIGN_IN_SECONDS = 1800
 """For getting through the identity provider's pages."""
 
 
-def create_app(settings: Settings) -> FastAPI:
-    """Return the API and the page of a library. Raises `CourselensError` if that cannot be opened."""
+def create_app(settings: Settings, key: str | None = None) -> FastAPI:
+    """Return the API and the page of a library. Raises `CourselensError` if that cannot be opened.
+
+    Processes that serve one address must share the `key`, unless they have a client secret.
+    """
     site, serving = Site(settings), settings.serving
 
     @asynccontextmanager
@@ -38,8 +41,8 @@ def create_app(settings: Settings) -> FastAPI:
         Middleware(GZipMiddleware, compresslevel=1, exclude_content_types=PACKED),
     ]
     if serving.oidc_issuer:
-        # Its cookie holds only a sign-in under way. Replicas share the key if they share a client secret.
-        key = serving.oidc_client_secret or secrets.token_hex()
+        # Its cookie holds only a sign-in under way.
+        key = serving.oidc_client_secret or key or secrets.token_hex()
         middleware.append(
             Middleware(SessionMiddleware, key, f"{site.cookie}-sign-in", SIGN_IN_SECONDS, https_only=serving.https)
         )

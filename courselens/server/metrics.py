@@ -1,20 +1,33 @@
 """The server's Prometheus metrics. Their labels name routes and statuses, never a person, a course or a query."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+import os
+from functools import partial
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+"""The variable by which processes pool their metrics."""
 
 
 class Metrics:
-    """Those of one process."""
+    """Those of one server, however many processes it has."""
 
     def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
+        self._registry = registry = CollectorRegistry()
+        gauge = partial(Gauge, registry=registry, multiprocess_mode="mostrecent")
         self.answers = Counter("courselens_answers", "Answers, by HTTP status.", ["status"], registry=registry)
         self.seconds = Histogram("courselens_answer_seconds", "Time to answer, by route.", ["route"], registry=registry)
-        self.generation = Gauge("courselens_generation", "The number of the live generation.", registry=registry)
-        self.contents = Gauge("courselens_contents", "Distinct files that can be found.", registry=registry)
-        self.updated = Gauge("courselens_updated_seconds", "When the library last changed.", registry=registry)
+        self.generation = gauge("courselens_generation", "The number of the live generation.")
+        self.contents = gauge("courselens_contents", "Distinct files that can be found.")
+        self.updated = gauge("courselens_updated_seconds", "When the library last changed.")
+        if SHARED_FOLDER in os.environ:
+            self._registry = CollectorRegistry()
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
 
 
 class Counting:

@@ -26,7 +26,7 @@ class Web(Server):
         return f"http://{HOST}:{self.port}"
 
     def prepare(self) -> Launch:
-        command = [sys.executable, "-m", "courselens", "serve", "--host", HOST, "--port", str(self.port)]
+        command = [sys.executable, "-m", "courselens", "serve", "--host", HOST, "--port", str(self.port), "--workers=1"]
         return Launch(command, {"COURSELENS_CACHE": str(self.folder / "cache"), **self.environment})
 
     def ready(self) -> bool:

@@ -21,9 +21,11 @@ def local(open_site):
     return client(open_site)
 
 
-def test_the_command_serves_loopback_and_stops_on_ctrl_c(archive):
-    command = [*COMMAND, "serve", "--library", archive.settings.library, "--port", "0"]
+@pytest.mark.parametrize(("workers", "stop"), [("1", signal.SIGINT), ("2", signal.SIGINT), ("2", signal.SIGKILL)])
+def test_the_command_serves_loopback_and_leaves_no_process_behind(workers, stop, archive, tmp_path):
+    command = [*COMMAND, "serve", "--library", archive.settings.library, "--port", "0", "--workers", workers]
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", str(tmp_path))
         patch.setenv("COURSELENS_CACHE", str(archive.settings.cache))
         patch.setenv("COURSELENS_MODEL_CACHE", str(archive.settings.model_cache))
         process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
@@ -32,9 +34,10 @@ def test_the_command_serves_loopback_and_stops_on_ctrl_c(archive):
             url = process.stderr.readline().split()[1].rstrip(".")
             assert url.startswith("http://127.0.0.1:")
             assert client(url).get("/api/search?q=quokka").json()["hits"][0]["source"] == "ml/solutions/sheet-1.pdf"
+            assert 'courselens_answers_total{status="200"} 1.0' in client(url).get("/metrics").text
         finally:
-            process.send_signal(signal.SIGINT)
-        assert process.stderr.read().strip() == "Stopped."
+            process.send_signal(stop)
+        assert "Traceback" not in process.stderr.read()  # which ends when the last of its processes has
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "lectures.example.edu"])

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from courselens.jobs.status import Status, status
 from courselens.server.rules import Asking, Rule, router_for, site_of
@@ -58,7 +58,7 @@ def metrics(asker: Asking) -> Response:
     metrics.generation.set(edition.generation.number)
     metrics.contents.set(len(edition.everything.contents))
     metrics.updated.set(datetime.fromisoformat(edition.snapshot.manifest.updated).timestamp())
-    return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
 
 @staff.get("/api/staff/status")

@@ -1,0 +1,65 @@
+"""Runs the application on uvicorn, in this process or in several that share its socket."""
+
+import logging
+import multiprocessing
+import os
+import secrets
+import signal
+import socket
+import tempfile
+import threading
+from functools import partial
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from courselens.errors import CourselensError
+from courselens.server.app import create_app
+from courselens.server.metrics import SHARED_FOLDER
+from courselens.settings import Settings
+from pipeline_lib.models.runtime import limit_threads
+
+_OPTIONS: dict[str, Any] = {
+    "factory": True,
+    "log_config": None,
+    "access_log": False,  # addresses hold what people searched for, and the codes of sign-ins
+    "server_header": False,
+    "ws": "none",
+    "timeout_graceful_shutdown": 1,  # a stream of video would hold a stop for an hour
+    "timeout_worker_healthcheck": 120,  # a busy machine must not pass for a hung process
+}
+
+
+def run(settings: Settings, listener: socket.socket, processes: int) -> None:
+    """Return when the server has been stopped by a signal."""
+    if processes == 1:
+        uvicorn.Server(uvicorn.Config(partial(_warm_app, settings), **_OPTIONS)).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="courselens-metrics-") as folder:
+        os.environ.update({SHARED_FOLDER: folder, "OMP_NUM_THREADS": "1"})
+        config = uvicorn.Config(partial(_child_app, settings, secrets.token_hex()), workers=processes, **_OPTIONS)
+        Multiprocess(config, [listener]).run()
+
+
+def _warm_app(settings: Settings, key: str | None = None) -> FastAPI:
+    limit_threads(1)
+    app = create_app(settings, key)
+    try:
+        app.state.site.searcher.edition().prepare()
+    except CourselensError as error:  # such as a library that the first night has yet to make
+        logging.getLogger(__name__).warning("%s", error)
+    return app
+
+
+def _child_app(settings: Settings, key: str) -> FastAPI:
+    def follow_parent() -> None:
+        """A parent that is killed cannot stop its children, and they would keep the port."""
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's, or each child would print a traceback
+    threading.Thread(target=follow_parent, daemon=True).start()
+    return _warm_app(settings, key)
