@@ -8,6 +8,7 @@ lectures that ``--tuning`` selects; without it the others are measured. FOLDER k
 """
 
 import argparse
+import csv
 import json
 import re
 import time
@@ -22,13 +23,12 @@ from rapidfuzz.distance import Levenshtein
 from scipy.signal import fftconvolve, lfilter
 
 from benchmarks.filming.voice import VOICES, speak
-from benchmarks.ranking import sentences
 from courselens.settings import load_settings
 from pipeline_lib.records import Cue
 from pipeline_lib.text.speech import speech_model, transcribe
 
 TERM_LETTERS = 5
-MOST_WORDS = 30
+FEWEST_WORDS, MOST_WORDS = 12, 30
 WORDS_A_SECOND = 2.6
 ECHO_SECONDS, ECHO_LEVEL, NOISE_LEVEL = 0.4, 0.3, 0.1
 """The time in which the echo falls by 60 dB, and its amplitude and that of the noise beside the voice's."""
@@ -78,8 +78,11 @@ def talks(lectures, folder, tuning, seconds):
 
 def _with_new_terms(place, terms, seconds):
     chosen, left, room = [], set(terms), seconds * WORDS_A_SECOND
-    for sentence, slide in sentences(place):
-        own = words(sentence)
+    table = (place / "sentences.tsv").read_text("utf-8").splitlines()
+    for _, number, sentence in list(csv.reader(table, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]:
+        own, slide = words(sentence), int(number)
+        if slide < 1 or len(sentence.split()) < FEWEST_WORDS:
+            continue
         if left.intersection(own) and len(own) <= min(MOST_WORDS, room) and not re.search(r"\d", sentence):
             chosen.append((sentence, slide))
             left, room = left.difference(own), room - len(own)
