@@ -1,5 +1,8 @@
 """The ways in which a whole command can fail. A single bad file is not among them: it is listed in the result."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CourselensError(Exception):
     """The command cannot go on. The message gives the cause in the user's terms."""
@@ -26,3 +29,12 @@ class SourceError(CourselensError):
 
 class RemovalError(CourselensError):
     """The ingest would remove more than it may without being told to. Nothing has been changed."""
+
+
+@contextmanager
+def as_usage() -> Iterator[None]:
+    """Blame the caller for the `ValueError` with which a library refuses an argument."""
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(str(error)) from error

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from courselens.errors import CourselensError, UsageError
+from courselens.errors import CourselensError, UsageError, as_usage
 from courselens.jobs.failures import Failure
 from courselens.settings import Location, local_path
 from courselens.sources.source import is_clutter
@@ -75,10 +75,8 @@ def retarget(
     """
     if scene is not None and scene not in tuple(Scene):
         raise UsageError(f"the scene must be one of {', '.join(Scene)}, not {scene!r}")
-    try:
+    with as_usage():
         wishes = size_of(size), None if focus is None else point_of(focus), boxes_of(keep)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
     root, written, failed = local_path(source), list[Retargeted](), []
     try:
         places = _places(root, local_path(out))

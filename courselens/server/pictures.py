@@ -1,4 +1,4 @@
-"""Crops and reduced copies of pages, kept in memory by the hash of the page's picture."""
+"""Crops, reduced copies and retargetings of pages, kept in memory by the hash of the page's picture."""
 
 import hashlib
 import threading
@@ -30,19 +30,25 @@ class Pictures:
         self._lock = threading.Lock()
 
     def answer(self, request: Request, key: tuple[object, ...], draw: Callable[[], Pixels]) -> Response:
+        def encoded() -> bytes:
+            return cv2.imencode(".jpg", draw(), (cv2.IMWRITE_JPEG_QUALITY, QUALITY))[1].tobytes()
+
+        return self.answer_with(request, key, encoded, "image/jpeg")
+
+    def answer_with(self, request: Request, key: tuple[object, ...], make: Callable[[], bytes], media: str) -> Response:
         """A browser may keep a picture, but must ask before each use, so that a change of access holds at once."""
         tag = f'"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"'
         headers = {"etag": tag, "cache-control": "private, no-cache"}
         if tag in request.headers.get("if-none-match", ""):
             return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
         with self._lock:
-            jpeg = self._kept.get(key)
-        if jpeg is None:
-            jpeg = cv2.imencode(".jpg", draw(), (cv2.IMWRITE_JPEG_QUALITY, QUALITY))[1].tobytes()
+            body = self._kept.get(key)
+        if body is None:
+            body = make()
             with self._lock:
-                if len(jpeg) < KEPT_BYTES:
-                    self._kept[key] = jpeg
-        return Response(jpeg, media_type="image/jpeg", headers=headers)
+                if len(body) < KEPT_BYTES:
+                    self._kept[key] = body
+        return Response(body, media_type=media, headers=headers)
 
 
 def cropped(pixels: Pixels, box: Box) -> Pixels:

@@ -15,7 +15,7 @@ from pipeline_lib.retarget.typesetting import Setting, set_aside, set_block
 
 MARGIN = 0.025
 """Of the result's shorter side, around it and between blocks."""
-LINE = 17
+LINE = 15
 """In sizes of the body text, the least that a line holds. Larger type would leave two words to a line."""
 TITLE = 1.3
 """The most by which a title's type exceeds the body's, once that has been enlarged."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import log
 
+import cv2
 import numpy as np
 
 from pipeline_lib.models.runtime import Engine, Maps
@@ -22,8 +23,8 @@ _GROUPS = (
     (Kind.FIGURE,),
     (Kind.PRESENTER,),
 )
-OUTLINE = 2 * len(_GROUPS) + 2
-"""How many of the features, at their end, come from the page's shape and regions."""
+OUTLINE = 2 * len(_GROUPS) + 7
+"""How many of the features, at their end, come from the page's shape, regions and manner."""
 _TRACE = 0.01  # of the page: a group that covers this much is surely there
 
 
@@ -41,9 +42,31 @@ def scene_features(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[tuple[K
     """The path's description, then the whole picture's, then the share of the page that each sort of region covers."""
     areas = np.array([sum((b[2] - b[0]) * (b[3] - b[1]) for kind, b in regions if kind in each) for each in _GROUPS])
     upright = min(max(log(shape[0] / shape[1]), -0.4), 0.4)
-    outline = np.sqrt(areas.clip(0, 1)), (areas / _TRACE).clip(0, 1), [upright, max(upright, 0)]
+    outline = (
+        np.sqrt(areas.clip(0, 1)),
+        (areas / _TRACE).clip(0, 1),
+        [upright, max(upright, 0)],
+        _manner(gaze.glance.lab),
+    )
     whole = gaze.deep.mean((0, 1)), gaze.deep.std((0, 1)), np.sqrt(gaze.glance.cells.mean((0, 1)))
     return np.concatenate([gaze.description, *whole, *outline], dtype=np.float32)
+
+
+def _manner(lab: Pixels) -> list[float]:
+    """What tells paint from a camera: strong colours, edges of hue, flat fills, white paper and dark outlines."""
+    light, chroma = np.ascontiguousarray(lab[..., 0]), np.abs(lab[..., 1:] - np.float32(128))
+    steps = cv2.absdiff(lab[1:, 1:], lab[:-1, :-1])
+    brightness, red, yellow, _ = cv2.mean(steps)
+    square = np.ones((3, 3), np.uint8)
+    dark, bright = (cv2.morphologyEx(light, way, square).mean() for way in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
+    flat, white = (steps[..., 0] <= 1).mean(), (light > 245).mean()
+    return [
+        log(chroma.mean() + 4),
+        log((red + yellow + 0.3) / (brightness + 1)),
+        flat,
+        white,
+        log((dark + 1) / (bright + 1)),
+    ]
 
 
 def classify(features: Maps, weights: Weights) -> int:

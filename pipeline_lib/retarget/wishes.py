@@ -12,7 +12,7 @@ MOST_KEPT = 32
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})\s*")
 
 
-def size_of(size: str | Sequence[int]) -> tuple[int, int]:
+def size_of(size: str | Sequence[int], longest: int = LONGEST_SIDE) -> tuple[int, int]:
     """Read ``WxH`` or a pair. This and the functions below raise `ValueError` with the cause."""
     sides = (
         [int(side) for side in match.groups()] if isinstance(size, str) and (match := _SIZE.fullmatch(size)) else size
@@ -20,8 +20,8 @@ def size_of(size: str | Sequence[int]) -> tuple[int, int]:
     if not isinstance(sides, Sequence) or len(sides) != 2 or not all(type(side) is int for side in sides):
         raise ValueError(f"the size must be a width and a height in whole pixels, such as 1080x1920, not {size!r:.60}")
     width, height = map(int, sides)
-    if min(width, height) < 1 or max(width, height) > LONGEST_SIDE:
-        raise ValueError(f"each side must be from 1 to {LONGEST_SIDE:,} pixels, and the size is {width}x{height}")
+    if min(width, height) < 1 or max(width, height) > longest:
+        raise ValueError(f"each side must be from 1 to {longest:,} pixels, and the size is {width}x{height}")
     if width * height > MOST_PIXELS:
         raise ValueError(f"the size {width}x{height} has {width * height:,} pixels, over the limit of {MOST_PIXELS:,}")
     return width, height

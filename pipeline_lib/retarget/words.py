@@ -59,10 +59,12 @@ class _Row:
 
 
 def ink_of(pixels: Pixels, ground: Colour) -> _Ink:
-    """Return 1 where a pixel differs from the ground by a third as much as the strongest ink does."""
+    """Return 1 where a pixel differs from the ground by more than noise does. Dimmed text beside strong text counts."""
     blue, green, red = cv2.split(cv2.absdiff(pixels, (*ground, 0)))  # type: ignore[call-overload]
     contrast = cv2.max(cv2.max(blue, green), red)
-    return np.asarray(cv2.threshold(contrast, max(int(contrast.max()) * 0.3, 16), 1, cv2.THRESH_BINARY)[1], np.uint8)
+    return np.asarray(
+        cv2.threshold(contrast, min(max(int(contrast.max()) * 0.3, 16), 36), 1, cv2.THRESH_BINARY)[1], np.uint8
+    )
 
 
 def type_size(ink: _Ink) -> float:

@@ -26,6 +26,8 @@ ROUTES = {
     "GET /api/files/{file}": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/pages/{page}": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/pages/{page}/image": (Rule.MEMBER, NAMES_ONE),
+    "GET /api/files/{file}/pages/{page}/fit": (Rule.MEMBER, NAMES_ONE),
+    "GET /api/files/{file}/pages/{page}/fit/pieces": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/cover": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/transcript": (Rule.MEMBER, NAMES_ONE),
     "GET /api/files/{file}/media": (Rule.MEMBER, NAMES_ONE),

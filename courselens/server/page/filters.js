@@ -1,9 +1,9 @@
 // The filters of a search, as form fields.
 
 import { h } from "./dom.js";
-import { KINDS, MEDIA } from "./words.js";
+import { KINDS, MEDIA, SCENES } from "./words.js";
 
-export const FILTERS = ["course", "term", "kind", "media", "since", "until"];
+export const FILTERS = ["course", "term", "kind", "scene", "media", "since", "until"];
 
 function choice(name, label, options, chosen) {
   const known = { "": "All", ...options, ...(chosen && !(chosen in options) && { [chosen]: chosen }) };
@@ -27,6 +27,7 @@ export function filterFields(courses, query) {
       choice("course", "Course", named(courses.map((course) => course.name)), query.course),
       (query.term || Object.keys(terms).length > 0) && choice("term", "Term", terms, query.term),
       choice("kind", "Kind", KINDS, query.kind),
+      choice("scene", "Scene", SCENES, query.scene),
       choice("media", "Media", MEDIA, query.media),
       day("since", "From"),
       day("until", "Until"),

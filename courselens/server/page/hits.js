@@ -6,6 +6,7 @@ import { fileName, KINDS, linkText, place } from "./words.js";
 
 const EXCERPT = 240;
 const LEAD = 60;
+const THUMBNAIL = "560x280";
 const MOST_LINKS = 3;
 
 /** The text around the first highlight. The server counts in code points. */
@@ -44,8 +45,9 @@ export function actions(hit, ...more) {
 export function card(hit, ...moreActions) {
   const name = fileName(hit.source);
   const whole = hit.kind === "title" || null; // a title stands for its page
+  const src = hitApi(hit.id, "/crop", { whole, size: THUMBNAIL });
   const picture = hit.page
-    ? h("img", { src: hitApi(hit.id, "/crop", { whole }), alt: "", onerror: ({ target }) => target.remove() })
+    ? h("img", { src, alt: "", onerror: ({ target }) => target.remove() })
     : h("span.voice", { "aria-hidden": "true" }, "“ ”");
   const heading = hit.kind === "title" ? excerpt(hit) : hit.title || name;
   return h(

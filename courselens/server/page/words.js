@@ -11,6 +11,13 @@ export const KINDS = {
   speech: "Spoken",
   furniture: "Footer or logo",
 };
+export const SCENES = {
+  slide: "Slide",
+  board: "Board",
+  document: "Document page",
+  photograph: "Photograph",
+  illustration: "Illustration",
+};
 export const MEDIA = { pdf: "PDF", office: "Slides or document", video: "Video", audio: "Audio", image: "Picture" };
 
 export function clock(seconds) {

@@ -27,9 +27,9 @@ KEPT_FEATURES = 60
 LEVEL_CHANNELS, SCENE_CHANNELS = 24, 48
 COMPONENTS = 3
 """Of each mixture."""
-OUTLINE_WEIGHT = 2.0
-"""Of a feature of the page's shape or regions, beside one of its looks."""
-SVM_C, SVM_GAMMA = 5.0, 0.5
+OUTLINE_WEIGHT = 3.0
+"""Of a feature of the page's shape, regions or manner, beside one of its looks."""
+SVM_C, SVM_GAMMA = 5.0, 0.2
 PICTURES = (Scene.ILLUSTRATION, Scene.PHOTOGRAPH)
 
 
@@ -84,7 +84,7 @@ def fit_mixtures(pictures: Sequence[tuple[Gaze, Example]]) -> Weights:
 def fit_scenes(features: Maps, scenes: Sequence[Scene]) -> Weights:
     looks, matrix = features[:, :-OUTLINE], np.zeros((features.shape[1], SCENE_CHANNELS + OUTLINE))
     matrix[:-OUTLINE, :SCENE_CHANNELS] = _principal(looks, SCENE_CHANNELS, whitening=0.5)
-    matrix[-OUTLINE:, SCENE_CHANNELS:] = np.diag(OUTLINE_WEIGHT / features[:, -OUTLINE:].std(axis=0))
+    matrix[-OUTLINE:, SCENE_CHANNELS:] = np.diag(OUTLINE_WEIGHT / features[:, -OUTLINE:].std(axis=0).clip(0.05))
     centred = features - features.mean(axis=0)
     matrix *= np.sqrt(SVM_GAMMA / (centred @ matrix).var(axis=0).sum())
     classes = [list(Scene).index(scene) for scene in scenes]

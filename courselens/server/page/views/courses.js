@@ -44,7 +44,8 @@ async function files(course, signal) {
 }
 
 function fileTile(file) {
-  const cover = file.pages > 0 && h("img", { src: fileApi(file.id, "/cover"), alt: "", loading: "lazy" });
+  const src = fileApi(file.id, "/cover", { size: "480x300" });
+  const cover = file.pages > 0 && h("img", { src, alt: "", loading: "lazy" });
   const size = file.pages > 1 && counted(file.pages, file.media === "video" ? "key frame" : "page");
   return h(
     "li.tile",
