@@ -82,14 +82,22 @@ def serve(settings: Settings, short: list[str], sentences: list[str], photos: li
             hits = searcher.view().search(Question(image=b"described already")).hits
         return [hit.page for hit in hits[:1]] == [number % (len(photos) // 2) + 1]
 
-    described = (describe_photo(grey_picture(photo), searcher.edition().codebook) for photo in photos)
+    def described(wholly):
+        """A photo that finds nothing as it lies is described again as if turned, which `wholly` does beforehand."""
+        for number, jpeg in enumerate(photos):
+            photo = describe_photo(grey_picture(jpeg), searcher.edition().codebook)
+            if wholly:
+                list(photo.views())
+            yield number, photo
+
     rows = {
         "1 to 4 words": timed(by_text(), short),
         "A sentence of 14 words": timed(by_text(), sentences),
         f"1 to 4 words, each time as a new student of {taken} courses": timed(as_a_student, short[::3]),
         "1 to 4 words, in one course": timed(by_text(courses=(courses[0],)), short[::3]),
         "1 to 4 words, figures only": timed(by_text(kind="figure"), short[::3]),
-        "A photo, once it is described": timed(by_image, enumerate(described)),
+        "A photo, once it is described": timed(by_image, described(wholly=True)),
+        "The same, with any describing of it as if turned": timed(by_image, described(wholly=False)),
     }
     status = dict(
         line.split(":") for line in Path("/proc/self/status").read_text().splitlines() if line.count(":") == 1

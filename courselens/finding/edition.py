@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -49,7 +49,10 @@ class Edition:
         elif generation.text and is_current(generation.text):
             self.indices = self.library.indices.open(generation.text, self.held)
         self._refusal = (0.0, "")
-        self._timeline = lru_cache(KEPT_FILES)(self._read_timeline)
+        # A stored result never changes, so what was read of it outlasts an edition.
+        self._timelines: Callable[[Result], Summary] = (
+            earlier._timelines if earlier else lru_cache(KEPT_FILES)(_read_timeline)
+        )
         self._same = lru_cache(KEPT_FILES)(self._read_same)
         self.album = lru_cache(KEPT_ALBUMS)(self._read_album)
         self.documents = lru_cache(KEPT_TEXTS)(self._read_documents)
@@ -110,9 +113,8 @@ class Edition:
     def _is_video(self, content: str) -> bool:
         return medium_in(content) == Medium.VIDEO and content in self.held
 
-    def _read_timeline(self, content: str) -> Summary:
-        summary = self.result(content).summary()
-        return Summary(showings=summary.showings, repeats=summary.repeats)
+    def _timeline(self, content: str) -> Summary:
+        return self._timelines(self.result(content))
 
     def _read_same(self, content: str) -> dict[int, list[tuple[str, int]]]:
         pairs = [(each.page, each.deck, each.deck_page) for each in self.joins.slides(content)]
@@ -134,3 +136,8 @@ class Edition:
     def _read_documents(self, content: str) -> Mapping[int, Document]:
         """Return the pages that have regions, by number."""
         return {each.page: each for each in self.opened().text.documents_of(content) if each.page}
+
+
+def _read_timeline(result: Result) -> Summary:
+    summary = result.summary()
+    return Summary(showings=summary.showings, repeats=summary.repeats)
