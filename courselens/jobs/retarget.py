@@ -148,7 +148,7 @@ def _fit(path: Path, place: Path, order: _Order) -> Iterator[Retargeted]:
         if drawing := target.with_name(f"{target.name}.gaze.jpg") if order.draw else None:
             _save(draw_plan(pixels, made), drawing, order)
         gaze = tuple(map(tuple, made.gaze.path.astype(float).round(4).tolist()))
-        yield Retargeted(str(path), number, str(target), scene, made.method, gaze, drawing and str(drawing))
+        yield Retargeted(str(path), number, str(target), scene, made.method, gaze, str(drawing) if drawing else None)
 
 
 def _save(pixels: Pixels, path: Path, order: _Order) -> None:

@@ -10,7 +10,7 @@ from pipeline_lib.raster import Pixels, pixel_box, shrink
 from pipeline_lib.records import Box, Kind, Region
 from pipeline_lib.regions.geometry import Rect, groups, hull, touching
 from pipeline_lib.retarget.layouts import Colour, in_pixels, in_shares, median_colour, rim_colour
-from pipeline_lib.retarget.words import CLEAN_CUT, Paragraph, ink_of, paragraphs, type_size
+from pipeline_lib.retarget.words import CLEAN_CUT, Paragraph, ink_of, lettering, paragraphs
 
 WRAPPED = (Kind.TITLE, Kind.TEXT, Kind.HANDWRITING)
 ASIDE = (Kind.FURNITURE, Kind.PRESENTER)
@@ -66,8 +66,7 @@ def _block(pixels: Pixels, kind: Kind, rect: Rect, holes: Sequence[Rect]) -> Blo
     if kind not in (*WRAPPED, Kind.FORMULA):
         return plate
     text = replace(plate, ground=median_colour(pixels[rect.window()][::4, ::4]))
-    ink = ink_of(text.crop(pixels), text.ground)
-    size = type_size(ink)
+    ink, size = lettering(ink_of(text.crop(pixels), text.ground))
     if size < SMALLEST_TYPE or cv2.countNonZero(ink) > MOST_INK * ink.size:
         return plate
     if kind is Kind.FORMULA:
@@ -125,7 +124,7 @@ def _with_strays(parts: list[tuple[Kind, Rect]], strays: Sequence[Rect]) -> list
                 parts[at] = kind, hull([rect, stray])
                 break
         else:
-            if min(stray.width, stray.height) > 2 * near:
+            if min(stray.width, stray.height) > 1.2 * near:
                 after = min(range(len(parts)), key=lambda at: stray.gap(parts[at][1]))
                 parts.insert(after + 1, (Kind.FIGURE, stray))
     return parts

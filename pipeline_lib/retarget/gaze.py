@@ -64,4 +64,4 @@ def trace(
     reduced = (Layer(weights, f"level{at}")(level) for at, level in enumerate(levels))
     deep = np.concatenate([cv2.resize(level, seen.cells.shape[1::-1]) for level in reduced], axis=2)
     objectness = np.concatenate([np.zeros(len(asked), np.float32), 0.5 + np.tanh(scores / 2) / 2])
-    return Gaze(seen, patches, objectness, tuple(steps), deep)
+    return Gaze(seen, patches, objectness, tuple(steps), deep.astype(np.float32))

@@ -38,7 +38,7 @@ def glance(pixels: Pixels) -> Glance:
     lab = np.asarray(cv2.cvtColor(view, cv2.COLOR_BGR2Lab), np.uint8)
     light = np.ascontiguousarray(lab[..., 0])
     colours = light // 64 * 16 + np.digitize(lab[..., 1], _CHROMA_EDGES) * 4 + np.digitize(lab[..., 2], _CHROMA_EDGES)
-    colour = [_histograms(colours, COLOURS), cell_means(lab) / 255]
+    colour: list[Maps] = [_histograms(colours, COLOURS), cell_means(lab) / np.float32(255)]
     return Glance(view, lab, np.concatenate([*colour, *_texture_and_structure(light)], axis=2, dtype=np.float32))
 
 

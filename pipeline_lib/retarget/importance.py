@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline_lib.models.runtime import Maps
 from pipeline_lib.models.weights_file import Weights
@@ -77,7 +78,7 @@ def _scatter(colours: Maps) -> Maps:
     return np.asarray(np.sqrt((places**2 @ shares - (places @ shares) ** 2).sum(axis=0).clip(0)), np.float32)
 
 
-def _blurred(values: Maps) -> Maps:
+def _blurred(values: NDArray[np.floating]) -> Maps:
     return np.asarray(cv2.GaussianBlur(values.astype(np.float32), (0, 0), _SPREAD), np.float32)
 
 

@@ -8,6 +8,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline_lib.models.runtime import Maps
 from pipeline_lib.raster import Pixels
@@ -29,10 +30,10 @@ def normed_gradients(view: Pixels) -> Iterator[Maps]:
         edged = cv2.copyMakeBorder(small, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
         across, down = cv2.absdiff(edged[1:-1, 2:], edged[1:-1, :-2]), cv2.absdiff(edged[2:, 1:-1], edged[:-2, 1:-1])
         strongest = [np.maximum(np.maximum(each[..., 0], each[..., 1]), each[..., 2]) for each in (across, down)]
-        yield cv2.add(*strongest).astype(np.float32) / 255
+        yield cv2.add(strongest[0], strongest[1]).astype(np.float32) / 255
 
 
-def window_boxes(rows: Maps, columns: Maps, shape: tuple[int, ...]) -> Maps:
+def window_boxes(rows: NDArray[np.intp], columns: NDArray[np.intp], shape: tuple[int, ...]) -> Maps:
     """Return the boxes of the windows whose top left pixels in a map of gradients are given."""
     corners = np.stack([columns, rows, columns + SIDE, rows + SIDE], axis=1)
     return np.asarray(corners / np.tile(shape[::-1], 2), np.float32)
@@ -45,7 +46,7 @@ def propose(view: Pixels, template: Maps, calibration: Maps) -> tuple[Maps, Maps
         answers = cv2.filter2D(gradients, -1, template, anchor=(0, 0))[: 1 - SIDE, : 1 - SIDE]
         rows, columns = np.nonzero(answers >= cv2.dilate(answers, _AROUND))
         best = np.argsort(-answers[rows, columns], kind="stable")[:EACH]
-        boxes.append(window_boxes(rows[best].astype(np.float32), columns[best].astype(np.float32), gradients.shape))
+        boxes.append(window_boxes(rows[best], columns[best], gradients.shape))
         scores.append(answers[rows[best], columns[best]] * gain + offset)
     order = np.argsort(-np.concatenate(scores), kind="stable")[:PATCHES]
     return np.concatenate(boxes)[order], np.concatenate(scores)[order].astype(np.float32)

@@ -28,7 +28,9 @@ MOST_REGIONS = 200
 """A page with more is a poster or a map, whose arrangement is its meaning."""
 SMALLEST_REFLOW = 120
 """Pixels across. No type can be read in less."""
-_RIM = 0.004  # of the page, around a region, so that its outermost ink is rigid too
+LABELLED = 8
+"""Letters. Where they lie in a figure is not known, so all of it keeps its proportions."""
+_RIM = 0.008  # of the page, around a region, so that its outermost ink is rigid and clear of the edge
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,6 @@ def plan(
         gaze = trace(seen, levels, weights, focus, keep)
         asked += [tuple(gaze.path[0].tolist())] if focus else []
     heat, rim = importance(gaze, weights, regions, asked), _RIM * max(pixels.shape[:2])
-    # A picture's figure is the picture itself, and what is not read as words there is mostly a pattern.
     fixed = [r.box for r in regions if scene not in PICTURES or r.kind is Kind.PRESENTER or _is_lettering(r)]
     rigid = [in_pixels(box, pixels.shape).grown(rim, rim) for box in (*fixed, *asked)]
     if scene in PICTURES:
@@ -75,7 +76,8 @@ def plan(
 
 
 def _is_lettering(region: Region) -> bool:
-    return region.kind is not Kind.FIGURE and sum(map(str.isalnum, region.text)) > 1
+    """OCR finds a stray letter or two in many a drawing, so a figure needs more to count as a labelled one."""
+    return sum(map(str.isalnum, region.text)) >= (LABELLED if region.kind is Kind.FIGURE else 2)
 
 
 def _better_reflow(
@@ -83,6 +85,12 @@ def _better_reflow(
 ) -> Reflow | None:
     narrowing = pixels.shape[1] / pixels.shape[0] / (warp.size[0] / warp.size[1])
     if narrowing < SAME_SHAPE or not 0 < len(regions) <= MOST_REGIONS or min(warp.size) < SMALLEST_REFLOW:
+        return None
+    areas = [(region.kind, in_pixels(region.box, pixels.shape).area) for region in regions]
+    person = sum(area for kind, area in areas if kind is Kind.PRESENTER)
+    if (
+        person > sum(area for _, area in areas) / 2 and not focus
+    ):  # a view of a person in a room is no page to be taken apart
         return None
     flowed = reflow(pixels, find_blocks(pixels, regions, keep), warp.size, focus)
     if flowed is None or focus:

@@ -10,7 +10,7 @@ from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Kind, Point
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.blocks import ASIDE, Block
-from pipeline_lib.retarget.layouts import Colour, Piece, Size, filled, median_colour, scaled
+from pipeline_lib.retarget.layouts import Colour, Piece, Size, filled, scaled
 from pipeline_lib.retarget.typesetting import Setting, set_aside, set_block
 
 MARGIN = 0.025
@@ -59,6 +59,7 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
     if not main:
         return None
     body = _body_size(main)
+    largest = max(room / (LINE * body or 1), plain)
     spot = Rect(*(focus[0] * width, focus[1] * height) * 2) if focus else None
     focused = min(main, key=lambda block: block.rect.gap(spot)) if spot else None
     aside = set_aside([block for block in blocks if block.kind in ASIDE], plain, margin, room)
@@ -68,7 +69,9 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
     def stack(scale: float) -> list[Setting]:
         settings, top = [], margin
         for block in main:
-            own = _own_scale(block, scale, plain, body) * (FOCUS if block is focused and block.paragraphs else 1)
+            own = _own_scale(block, min(scale, largest) if block.size else scale, plain, body) * (
+                FOCUS if block is focused and block.paragraphs else 1
+            )
             indent = block.rect.x0 - left if 0 < block.rect.x0 - left < 0.1 * width and block.kind is Kind.TEXT else 0
             settings.append(set_block(block, own, top, margin, room, indent))
             if spot and block is focused and not block.paragraphs:
@@ -79,7 +82,7 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
             top = settings[-1].bottom + margin
         return settings
 
-    low, high = plain * (0.7 if focus else 1), max(min(plain * MOST_GAIN, room / (LINE * body or 1)), plain)
+    low, high = plain * (0.7 if focus else 1), plain * MOST_GAIN
     if stack(low)[-1].bottom > size[1] - margin - foot:
         return None
     for _ in range(_HALVINGS):
@@ -91,7 +94,14 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
     start = 0 if main[0].kind is Kind.TITLE else (spare - air * (len(settings) - 1)) * 0.4
     placed = [setting.lowered(start + air * at) for at, setting in enumerate(settings)]
     placed += [setting.lowered(size[1] - foot) for setting in aside]
-    return Reflow(size, median_colour(pixels[::16, ::16]), tuple(placed))
+    return Reflow(size, _ground(pixels, main), tuple(placed))
+
+
+def _ground(pixels: Pixels, blocks: Sequence[Block]) -> Colour:
+    """Return that of the blocks' grounds which most of the page has."""
+    samples = pixels[::24, ::24].astype(np.int16)
+    grounds = dict.fromkeys(block.ground for block in blocks)
+    return max(grounds, key=lambda ground: (np.abs(samples - ground).max(axis=2) < SAME_GROUND / 3).sum())
 
 
 def _body_size(blocks: Sequence[Block]) -> float:

@@ -32,7 +32,7 @@ def locality(features: Matrix, boxes: Matrix) -> Matrix:
     weights = np.linalg.solve(gram, np.ones((*near.shape, 1)))[..., 0]
     rest = np.eye(count)
     np.put_along_axis(rest, near, -weights / weights.sum(axis=1, keepdims=True), axis=1)
-    return MU * rest.T @ rest + RIDGE * np.eye(count)
+    return np.asarray(MU * rest.T @ rest + RIDGE * np.eye(count))
 
 
 def with_choice(inverse: Matrix, patch: int) -> Matrix:
@@ -50,7 +50,7 @@ def misses(inverse: Matrix, pull: Matrix) -> Matrix:
 def select(features: Matrix, boxes: Matrix, first: Sequence[int], count: int) -> list[int]:
     """Return ``first``, then in the order of their choice as many more patches as make ``count``."""
     smooth, chosen = locality(features, boxes), list(first)
-    inverse = np.linalg.inv(smooth + np.diag(np.bincount(chosen, minlength=len(features))))
+    inverse = np.asarray(np.linalg.inv(smooth + np.diag(np.bincount(chosen, minlength=len(features)))), np.float64)
     pull = smooth @ features
     while len(chosen) < min(count, len(features)):
         left = misses(inverse, pull)

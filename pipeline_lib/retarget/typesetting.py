@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import tanh
 
 from pipeline_lib.records import Kind
 from pipeline_lib.regions.geometry import Rect
@@ -11,8 +12,8 @@ from pipeline_lib.retarget.words import Word
 
 # These are in sizes of the type.
 ASCENT, DESCENT, LEADING, PARAGRAPH = 0.8, 0.25, 0.14, 0.25
-DEEPEST_INDENT = 0.12
-"""Of the column."""
+DEEPEST_INDENT = 0.2
+"""Of the column. Indents approach it ever more slowly, so that nested levels stay apart."""
 FORMULA_SHRINK = 0.75
 """A formula is reduced this far before it is broken."""
 
@@ -40,7 +41,7 @@ def set_block(block: Block, scale: float, top: float, left: float, room: float, 
         return Setting(block, fitting, (piece,), top, piece.target.y1)
     pieces, y, size = [], top, block.size * scale
     for paragraph in block.paragraphs:
-        first = min((indent + paragraph.indent) * scale, DEEPEST_INDENT * room)
+        first = DEEPEST_INDENT * room * tanh((indent + paragraph.indent) * scale / (DEEPEST_INDENT * room) * 0.7)
         for x, words in _lines(paragraph.words, scale, first, first + paragraph.hang * scale, room):
             own = min(scale, (room - x) / sum(word.rect.width for word in words))
             y += max(ASCENT * size, *((word.baseline - word.rect.y0) * own for word in words))

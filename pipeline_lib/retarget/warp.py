@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pipeline_lib.models.runtime import Maps
 from pipeline_lib.raster import Pixels, shrink
@@ -23,6 +24,8 @@ SCALES = 5
 """Tried between the one that shows all of a picture and the one that fills the result."""
 WHOLENESS = 0.85
 """The power of the share of content kept, against the first power of its size."""
+HEADROOM = 0.1
+"""Of the height: how far above its body a head may be."""
 _EDGE, _BUSY, _PROFILE = 14, 0.02, 240  # grey levels of an edge; the share of a strip that makes it busy; samples
 
 _Axis = tuple[Values, Values]
@@ -60,7 +63,7 @@ class Warp:
 
 def warp_picture(pixels: Pixels, size: Size, importance: Maps, rigid: Sequence[Rect]) -> Warp:
     """Squeeze and crop what matters least, at the scale that keeps the most."""
-    both = _strips(pixels, [_profile(importance), _profile(importance.T)], rigid)
+    both = _strips(pixels, [_profile(importance), _headed(_profile(importance.T))], rigid)
     limits = [room / each.edges[-1] for room, each in zip(size, both, strict=True)]
     tight = int(limits[1] < limits[0])
     largest = min(max(limits), size[tight] / max(both[tight].shortest(PICTURE_FLOOR, crop=True), 1e-9))
@@ -98,6 +101,13 @@ def _profile(importance: Maps) -> Values:
     """A column matters by its most important cells, so that a small face is not averaged away."""
     sharp = np.square(importance, dtype=float)
     return np.asarray((sharp.max(axis=0) + sharp.mean(axis=0) / max(sharp.mean(axis=0).max(), 1e-9)) / 2)
+
+
+def _headed(rows: Values) -> Values:
+    """A body draws the eye more than the head above it, which is the worse to lose. So importance leans upwards."""
+    reach = round(HEADROOM * len(rows))
+    below = sliding_window_view(np.pad(rows, (0, reach)), reach + 1).max(axis=1)
+    return np.asarray(below * np.linspace(1, 1 - HEADROOM, len(rows)))
 
 
 def _strips(pixels: Pixels, profiles: Sequence[Values], rigid: Sequence[Rect]) -> list[Strips]:

@@ -24,6 +24,8 @@ WRAPPED_ROW = 11
 """A shorter row was ended by its author."""
 CLEAN_CUT = 0.03
 """The share of a band's densest row of pixels that a cut between two rows may cross."""
+FRAME = 0.85
+"""A thin outline that spans this much of a region, both ways, is no letter."""
 _Ink = NDArray[np.uint8]
 
 
@@ -67,12 +69,15 @@ def ink_of(pixels: Pixels, ground: Colour) -> _Ink:
     )
 
 
-def type_size(ink: _Ink) -> float:
-    """Return the height of a line, from that of the taller letters. Without ink it is 0."""
-    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    sides = np.array([cv2.boundingRect(outline)[2:] for outline in outlines]).reshape(-1, 2)
-    heights = sides[(sides[:, 1] > 2) & (sides[:, 1] < 8 * sides[:, 0] + 16), 1]
-    return 1.3 * float(np.quantile(heights, 0.85)) if len(heights) else 0.0
+def lettering(ink: _Ink) -> tuple[_Ink, float]:
+    """Return the ink without a frame around it, and the height of a line, from the taller letters. It may be 0."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    widths, heights, areas = stats[1:, 2:].T
+    frames = (widths > FRAME * ink.shape[1]) & (heights > FRAME * ink.shape[0]) & (areas < widths * heights / 5)
+    if len(frames) > 1 and frames.any():
+        ink = np.where(labels == frames.argmax() + 1, 0, ink).astype(np.uint8)
+    heights = heights[(heights > 2) & (heights < 8 * widths + 16) & ~frames]
+    return ink, 1.3 * float(np.quantile(heights, 0.85)) if len(heights) else 0.0
 
 
 def paragraphs(ink: _Ink, size: float, gap: float = WORD_GAP, clean: float = CLEAN_CUT) -> list[Paragraph]:
@@ -125,7 +130,10 @@ def _row(ink: _Ink, top: int, bottom: int, size: float, gap: float) -> _Row:
     band = ink[top:bottom]
     across = band.sum(axis=1, dtype=np.int32)
     baseline = _baseline(across, size)
-    all_ink, letters = np.flatnonzero(band.any(axis=0)), _runs(band[:baseline].any(axis=0))  # an underline has no gaps
+    all_ink, letters = (
+        np.flatnonzero(band.any(axis=0)),
+        _runs(band[:baseline].max(axis=0) > 0),
+    )  # an underline has no gaps
     letters[0][0], letters[-1][1] = all_ink[0], all_ink[-1] + 1
     if bottom - top > 2.5 * size and gap == WORD_GAP:  # rows that cannot be parted must not be cut across
         letters = [[letters[0][0], letters[-1][1]]]

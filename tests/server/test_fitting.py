@@ -29,7 +29,7 @@ def test_a_page_is_fitted_and_tells_where_its_parts_went(program, fit):
     gains = sorted((p["target"][2] - p["target"][0]) / (p["source"][2] - p["source"][0]) for p in pieces)
     assert gains[len(gains) // 2] > 1.4
     for wish in ("focus=0.3,0.4", "keep=0,0,0.6,0.6"):
-        assert decode((told := program.get(f"{fit}?size=540x960&{wish}").content)).shape == (960, 540, 3)
+        assert decode(told := program.get(f"{fit}?size=540x960&{wish}").content).shape == (960, 540, 3)
         assert told != plain.content
 
 
