@@ -26,6 +26,7 @@ def find_edits(step: Step, windows: list[Window], tracker: Tracker, takes: Takes
         cells = np.zeros_like(edited)
         cells[window] = True
         lines, showing = tracker.at(cells), [take for take in takes if _shows(take, window, step.pose)]
+        showing = [take for take in showing if take.calm] or showing
         if showing and lines and all(each.born <= now - YOUNG for each in lines):
             removed = REWRITTEN if any(each.by_hand for each in lines) else 0.0
             sources = (source(take.look, between(take.pose, step.pose)) for take in {showing[0], showing[-1]})

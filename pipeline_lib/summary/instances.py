@@ -15,6 +15,7 @@ SCALE = 2 / 3  # of a look, for the detector. It halves the cost, and type too s
 LINE_PIXEL, UNCLIP = 0.3, 1.6  # the probability of a line's core, and the ratio by which training shrank the line
 CONTEXT = 3  # cells that the detector sees around a change
 LEAST_CELLS = 6  # less ink than this is not worth its time
+TALLEST = 0.15  # share of the height, for a line
 PIECE = (5, 16)  # rows and columns of cells; other ink is cut up, so that a frame's box does not hold what it frames
 APPEARANCE = (32, 4)  # the columns and rows of an instance's appearance
 
@@ -40,7 +41,7 @@ def find_lines(picture: Picture, area: Cells) -> list[Instance]:
         reach = UNCLIP * own.size / sum(own.shape) / 2
         loose = np.array([columns.start - 2 * reach, rows.start - reach, columns.stop + 2 * reach, rows.stop + reach])
         box = _tightened(picture.inked, loose / SCALE + (x, y, x, y))
-        if box is not None and inked[under(box)].any():
+        if box is not None and _is_line(box, picture) and inked[under(box)].any():
             lines.append(Instance(box, _appearance(picture, box)))
     return lines
 
@@ -78,6 +79,12 @@ def _tightened(inked: NDArray[np.bool_], box: Edges) -> Edges | None:
     if min(width, height) < 2:
         return None
     return np.array([x, y, x + width, y + height], np.float64) + (columns.start, rows.start) * 2
+
+
+def _is_line(box: Edges, picture: Picture) -> bool:
+    """The detector also answers to a photograph's texture."""
+    width, height = box[2:] - box[:2]
+    return bool(width > 2 * height and height < TALLEST * len(picture.grey))
 
 
 def _appearance(picture: Picture, box: Edges) -> NDArray[np.float32]:

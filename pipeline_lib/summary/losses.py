@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline_lib.summary.canvas import Canvas, Comparison
-from pipeline_lib.summary.cells import Cells, Times
+from pipeline_lib.summary.cells import MIN_CELLS, Cells, Times
 from pipeline_lib.summary.deletions import TRANSITION, Cause, Deletion
 from pipeline_lib.summary.evidence import content_among
 from pipeline_lib.summary.motion import LARGE
@@ -20,15 +20,19 @@ class Losses:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._noticed, self._left = np.full(shape, -np.inf), np.zeros(shape)
         self._passed: Cells = np.zeros(shape, bool)
+        self._projected = -np.inf  # when ink last came with nobody there
 
     def counted(self, lost: Cells, changed: Cells, now: float) -> Cells:
         """Return the lost cells that are content, together with the earlier ones that they go on from."""
         earlier = self._noticed > now - TRANSITION
         return content_among(lost | earlier, changed | earlier) if lost.any() else lost
 
-    def by_hand(self, counted: Cells, passed: Cells) -> bool:
-        """Say whether somebody was in front of most of them as they went."""
-        return bool((counted & (passed | self._passed)).sum() > counted.sum() / 2)
+    def by_hand(self, counted: Cells, come: Cells, passed: Cells, left: Times, now: float) -> bool:
+        """Say whether somebody was before most of them as they went, and no ink came elsewhere meanwhile."""
+        if (come & ~passed).sum() >= 2 * MIN_CELLS:
+            self._projected = now
+        handled = (counted & (passed | self._passed)).sum() > counted.sum() / 2
+        return bool(handled and self._projected < left[counted].min(initial=now))
 
     def add(self, lost: Cells, passed: Cells, left: Times, now: float) -> None:
         """Remember cells that lifelines have lost for good, and when each began to change."""

@@ -22,6 +22,7 @@ KEPT = 9  # of the latest states; enough to reach back past the longest fade
 UNSETTLED = 20.0  # seconds between the stills that are taken from footage that never comes to rest
 LIVELY = 0.06  # mean share of the picture in motion; a webcam tile stays below it and a talking head does not
 REACH = 2  # cells around a movement that count as active
+FLEETING = 1.0  # seconds; what scrolls past in less was not shown
 RIM = 1.5  # pixels of a look; ink this near the frame's edge may go on beyond it
 
 
@@ -101,7 +102,10 @@ class Segmenter:
         last, deletion = self._states[-1], change.deletion
         if last.blank:
             return self._after_blank(step, last)
-        if deletion:
+        wiping = self._cause is Cause.WIPE and step.look.time <= self._last_deletion + TRANSITION and not self._whole
+        if deletion and wiping and deletion.cause in (Cause.WIPE, Cause.NEW_SLIDE):
+            self._last_deletion = step.look.time
+        elif deletion:
             if step.look.time > self._last_deletion + TRANSITION:
                 self._whole = self._before(deletion.noticed)
             self._last_deletion = step.look.time
@@ -127,9 +131,8 @@ class Segmenter:
 
     def _out_of_view(self, step: Step, gone_by: list[Lifeline], last: State) -> tuple[Deletion, State] | None:
         """End the segment if content leaves that its key frame could not hold together with what comes."""
-        leaving = [
-            each for each in gone_by if not each.shown and each in last.boxes and self._is_whole(last.boxes[each])
-        ]
+        unshown = (each for each in gone_by if not each.shown and each in last.boxes)
+        leaving = [each for each in unshown if self._is_whole(last.boxes[each])]
         if not any(each.box[2] - each.box[0] > POINTER * CELL for each in leaving) or not (
             is_scroll(step.came.move) or self._outgrown(step)
         ):
@@ -148,13 +151,14 @@ class Segmenter:
 
     def _close(self, state: State, end: float) -> Iterator[Segment]:
         length = end - self._start
+        fleeting = self._cause is Cause.OUT_OF_VIEW and length < FLEETING
         if length > 0 and not fullest(state.takes).look.picture.blank and (not state.blank or length > TRANSITION):
             activity = self._active / length
             lively = bool(state.blank or activity.mean() > LIVELY)
-            restless = self.watcher.motion.restless
-            yield Segment(self._start, end, state, restless, activity, lively, self._cause, state.blank or _adds(state))
+            restless, adds = self.watcher.motion.restless, not fleeting and (state.blank or _adds(state))
+            yield Segment(self._start, end, state, restless, activity, lively, self._cause, adds)
         for each, box in state.boxes.items():
-            each.shown = each.shown or self._is_whole(box)
+            each.shown = each.shown or (self._is_whole(box) and not fleeting)
 
 
 def _adds(state: State) -> bool:

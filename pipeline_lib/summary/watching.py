@@ -133,17 +133,16 @@ class Watcher:
         shot = bool((found.covered & known).sum() > NEW_SHOT * max(known.sum(), NEW_SHOT * known.size))
         noise = np.zeros_like(lost) if shot else self._noise(found, passed, now)
         telling, edited = lost & (left > self.start + LATE) & ~noise & ~self._unproven, np.zeros_like(lost)
-        handled = passed
+        handled = self.people.around(np.minimum(left, now) - LATE)
         if telling.sum() < SMALL * found.old.marked.sum():
-            handled = self.people.around(np.minimum(left, now) - LATE)
             young = (each for each in self.tracker.at(telling) if each.born > now - YOUNG)
             telling &= ~self.tracker.owned(young, telling) & ~excused
             edited = self._edits(step, found, faint, known & ~excused & ~noise)
         counted = self._losses.counted(telling, changed, now)
-        by_hand = not shot and self._losses.by_hand(counted, handled)
+        come = found.come & changed & ~excused if changed.any() else changed
+        by_hand = self._losses.by_hand(counted, come & ~noise, handled, left, now) and not shot
         canvas.paint(found, fresh)
         self.takes = outdated(self.takes, changed | edited, step.pose)
-        come = found.come & changed & ~excused if changed.any() else changed
         if (unseen := fresh & ~known).any():
             come = come | (unseen & ~self.tracker.owned(self.tracker.lifelines, unseen))
         self._unproven = self._unproven | (come & self.people.around(now) & ~counted.any())
@@ -178,7 +177,8 @@ class Watcher:
     def _noise(self, found: Comparison, passed: Cells, now: float) -> Cells:
         """Return the cells where lost ink says nothing: in a clip or a tile, or where someone was taken for ground."""
         unvisited = self.people.visited < now - REMEMBERED
-        return (found.solid & passed) | (self.motion.restless & (found.solid | unvisited))
+        pictured = found.solid | (widen(found.covered, 1) & widen(found.new.marked, 1))
+        return (found.solid & passed) | (self.motion.restless & (pictured | unvisited))
 
     def _edits(self, step: Step, found: Comparison, faint: Cells, heeded: Cells) -> Cells:
         clear, inked = self._ready & ~widen(self.people.cells, 1), heeded & found.old.marked & found.new.marked
