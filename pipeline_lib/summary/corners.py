@@ -44,7 +44,7 @@ def find_corners(pixels: Pixels, lines: list[Point]) -> tuple[Point, ...]:
 def _level_lines(edges: Pixels) -> tuple[Floats, Floats]:
     """Return the first row and the slope of each nearly level line, top down, and its edge pixels up to each column."""
     height, width = edges.shape
-    least, columns = round(SUPPORT * LEAST_SIDE * width), np.arange(width)
+    least, columns = max(round(SUPPORT * LEAST_SIDE * width), LINES), np.arange(width)
     found = cv2.HoughLines(edges, 1, TURN, least, min_theta=np.pi / 2 - TILT, max_theta=np.pi / 2 + TILT)
     ys, xs = np.nonzero(edges)
     lines: list[Floats] = []

@@ -189,3 +189,23 @@ def test_a_title_that_fades_into_a_talking_head_is_not_patched_with_it(film, rng
     (page,) = film(draw, 12, rate=5)
     assert page.end == pytest.approx(4, abs=1)
     assert worst_difference(page, title) < 18
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wild_footage_of_any_shape_gives_sound_pages(film, seed):
+    rng = np.random.default_rng(seed)
+    size = [(16, 16), (640, 20), (18, 500), (270, 480), (320, 180), (480, 270)][seed % 6]
+    walls = [np.hstack([np.vstack([slide(*TOPICS[at], size=SMALL)] * 2)] * 2) for at in range(2)]
+    path = scenes.wander(rng, 12, (0.5, 0, 0), (1.6, 500, 300), (0.2, 2), (0.3, 2))
+
+    def draw(time):
+        zoom, left, top = path(time)
+        frame = cv2.warpAffine(walls[int(time / 5) % 2], np.array([[zoom, 0, -left], [0, zoom, -top]]), size)
+        scenes.draw_person(frame, size[0] * (time / 8 - 0.2), size[1] / 3, size[1] / 8, time)
+        return frame
+
+    pages = film(draw, 10, rate=4)
+    assert starts(pages) == sorted(set(starts(pages)))
+    for page in pages:
+        assert 0 <= page.start < page.end <= 10.01
+        assert all(0 <= min(each.box) <= max(each.box) <= 1 and 0 <= each.time <= page.end for each in page.appearances)
