@@ -38,14 +38,14 @@ def _restore(number: int | None, change: Change) -> RollbackReport:
     live, target = change.manifest.live, _kept(change.manifest, number)
     wanted, recipes = {**change.before.holdings, **change.before.held(target)}, recipes_for(target.models)
     behind = {content for content, held in wanted.items() if not same_models(held.recipe, recipes[medium_in(content)])}
-    behind |= {c for c, held in comparable_in(target.inheriting(live), wanted).items() if held != wanted[c]}
+    behind |= {c for c, held in comparable_in(target, wanted).items() if held != wanted[c]}
     if target is not live:
         for source, catalogue in change.catalogues.items():  # what only the other models failed on is sound again
             failed = (entry for entry in catalogue.entries.values() if entry.error and entry.content in wanted)
             change.set_entries(source, [entry.without_failure() for entry in failed if entry.content not in behind])
         others = (each for each in change.manifest.generations[1:] if each is not target)
         joins = (live if live.stages["pages"] == target.stages["pages"] else target).joins  # these are the later
-        restored = replace(change.holding(target.inheriting(live), wanted), retired=None, joins=joins)
+        restored = replace(change.holding(target, wanted), retired=None, joins=joins)
         generations = (restored, replace(live, retired=timestamp()), *others)
         change.manifest = replace(change.manifest, generations=generations)
     return RollbackReport(target.number, live.number, target.stages, len(behind & change.named()))

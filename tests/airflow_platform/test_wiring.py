@@ -121,7 +121,11 @@ def test_without_a_pool_the_slots_limit_the_batches(parse):
 
 
 def test_only_extraction_and_training_go_to_the_pool_and_the_queue(parse):
-    for dag_id, heavy in ((NIGHTLY, {"extract"}), (REINDEX, {"extract", "swap"}), (ENRICHMENT, {"train", "compare"})):
+    for dag_id, heavy in (
+        (NIGHTLY, {"extract", "publish"}),
+        (REINDEX, {"extract", "swap"}),
+        (ENRICHMENT, {"train", "compare"}),
+    ):
         tasks = parse(dag_id, pool="gpu", queue="cuda")[2]
         assert {task_id for task_id, place in tasks.items() if place == ("gpu", "cuda", None)} == heavy
 

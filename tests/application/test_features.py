@@ -94,6 +94,15 @@ def test_another_embedder_reads_no_media_and_leaves_the_other_indices_as_they_ar
     assert (by_meaning(), status().deferred) == ([], ())
 
 
+def test_a_rollback_takes_away_the_embedder_that_a_reindex_brought(source, models, small_models, monkeypatch):
+    monkeypatch.setenv("COURSELENS_EMBEDDER", "none")
+    deck(source / "deck.pdf", TEXT)
+    ingest(source)
+    assert reindex(embedder=small_models["COURSELENS_EMBEDDER"]).live and by_meaning() == ["deck.pdf"]
+    rollback()
+    assert (counts(ingest(source)), by_meaning(), status().generations[0].embedder) == ((0, 0, 1, 0), [], None)
+
+
 def test_a_reindex_that_loses_its_embedder_does_not_go_live_and_resumes(source, other_embedder):
     deck(source / "deck.pdf", TEXT)
     ingest(source)
