@@ -1,8 +1,7 @@
 """Describes the picture of a query, once for each way in which the page may lie in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -28,7 +27,7 @@ SIZE_POWER = 0.7
 LEAST_TILT = np.radians(3)
 JUDGES, JUDGES_VARIETY = 400, 0.33
 """The keypoints that decide which way is up. A plain one fits the atoms at any turn."""
-UPRIGHT_BONUS, DOUBT = 0.008, 0.018
+UPRIGHT_BONUS, DOUBT = 0.022, 0.032
 """Added to the fit of a photo as it is held, and how much worse than the best a turn may fit and still be tried."""
 SQUEEZE = 1.2
 """The root of the foreshortening of a page that is seen from 45 degrees to the side."""
@@ -57,15 +56,16 @@ class Photo:
     likeliest: View
     other_axes: tuple[Axes, ...]
     """What to try when the likeliest view finds nothing: as it is held, other turns, no tilt, and foreshortened."""
-
-    @cached_property
-    def others(self) -> list[View]:
-        points = self.keypoints
-        return [View(describe_edges(points, axes), points.sizes, axes, self.codebook) for axes in self.other_axes]
+    described: dict[Axes, View] = field(default_factory=dict)
 
     def views(self) -> Iterator[View]:
+        """Yield the likeliest view, and then the others, each described when it is first needed."""
         yield self.likeliest
-        yield from self.others
+        for axes in self.other_axes:
+            if axes not in self.described:
+                descriptors = describe_edges(self.keypoints, axes)
+                self.described[axes] = View(descriptors, self.keypoints.sizes, axes, self.codebook)
+            yield self.described[axes]
 
 
 def describe_photo(grey: Grey, codebook: Codebook) -> Photo:
