@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import tantivy
@@ -91,9 +91,13 @@ class EmbeddedEngine:
         for score, place in self._searcher.search(clause, max(limit, 1), count=False).hits:
             yield score, _decode(self._searcher.doc(place)["record"][0])
 
+    @cached_property
+    def _contents(self) -> frozenset[str]:
+        return frozenset(content for content, _ in self._searcher.terms_with_prefix("content", ""))
+
     def _filter(self, contents: frozenset[str]) -> Clause:
         """Name the fewer of the permitted contents and the others, since each name costs every query some time."""
-        others = [content for content, _ in self._searcher.terms_with_prefix("content", "") if content not in contents]
+        others = self._contents - contents
         if len(contents) <= len(others):
             return _among("content", contents)
         return Clause.boolean_query([(Occur.Must, Clause.all_query()), (Occur.MustNot, _among("content", others))])
