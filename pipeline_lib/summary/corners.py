@@ -31,7 +31,7 @@ def find_corners(pixels: Pixels, lines: list[Point]) -> tuple[Point, ...]:
     small = cv2.medianBlur(shrink(pixels, *size), 3)
     edges, grey = cv2.Canny(small, *EDGE_STEPS), cv2.GaussianBlur(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), (3, 3), 0)
     upright = np.abs(cv2.Sobel(grey, cv2.CV_16S, 1, 0)) > np.abs(cv2.Sobel(grey, cv2.CV_16S, 0, 1))
-    level, standing = (np.ascontiguousarray(each) for each in (edges * ~upright, (edges * upright).T))
+    level, standing = (np.ascontiguousarray(each, np.uint8) for each in (edges * ~upright, (edges * upright).T))
     for quad in _quads(*_level_lines(level), *_level_lines(standing))[:LINES]:
         corners = ((quad + 0.5) / size).astype(np.float32)
         outside = [away for centre in lines if (away := -cv2.pointPolygonTest(corners, centre, True)) > 0]

@@ -11,6 +11,7 @@ from pipeline_lib.summary.takes import Take, Takes
 from pipeline_lib.summary.tracker import YOUNG, Tracker
 
 REWRITTEN = 0.3  # share of a change to handwriting that must be ink taken away, or a letter was only finished
+NEIGHBOURS = 3  # cells that a close-up takes in; an older take may have another character there
 SPAN = (5, 12)  # rows and columns of cells; a larger change is judged as ink that came and went
 BODY = (0.04, 0.9)  # shares of the height; above and below are a menu bar's clock and a slide's number
 MAX_SUSPECTS = 8  # more small changes at once are a sharper key frame or a camera's focus
@@ -25,11 +26,12 @@ def find_edits(step: Step, windows: list[Window], tracker: Tracker, takes: Takes
     for window in windows:
         cells = np.zeros_like(edited)
         cells[window] = True
-        lines, showing = tracker.at(cells), [take for take in takes if _shows(take, window, step.pose)]
+        lines, showing = tracker.at(cells), [take for take in takes if _shows(take, cells, step.pose)]
         showing = [take for take in showing if take.calm] or showing
         if showing and lines and all(each.born <= now - YOUNG for each in lines):
             removed = REWRITTEN if any(each.by_hand for each in lines) else 0.0
-            sources = (source(take.look, between(take.pose, step.pose)) for take in {showing[0], showing[-1]})
+            first = next((take for take in showing if _shows(take, widen(cells, NEIGHBOURS), step.pose)), showing[-1])
+            sources = (source(take.look, between(take.pose, step.pose)) for take in {first, showing[-1]})
             edited[window] |= all(is_edit(each, source(step.look), window, removed) for each in sources)
     return edited
 
@@ -52,9 +54,9 @@ def edits_during_move(step: Step, inked: Cells, tracker: Tracker, takes: Takes) 
     return find_edits(step, windows, tracker, (take,))
 
 
-def _shows(take: Take, window: Window, pose: Move) -> bool:
+def _shows(take: Take, cells: Cells, pose: Move) -> bool:
     clear = take.good & ~widen(take.people, 1)
-    return bool(moved_cells(clear, between(take.pose, pose))[window].all())
+    return bool(moved_cells(clear, between(take.pose, pose))[cells].all())
 
 
 def suspects(changed: Cells, faint: Cells, inked: Cells) -> list[Window]:

@@ -148,10 +148,11 @@ class Watcher:
         self._unproven = self._unproven | (come & self.people.around(now) & ~counted.any())
         older = set(self.tracker.lifelines) if edited.any() else set()
         if (come | lost | edited).any():
+            hidden = excused & found.new.marked
             broken = np.zeros_like(lost) if by_hand else (counted & telling) | edited
             gradual = passed | (np.isfinite(left) & (canvas.arrived > left + WRITING) & ~counted.any())
             bear = partial(self._bear, step, found, np.where(known, left, -np.inf), passed, gradual)
-            harmed = self.tracker.update(found.old, canvas.picture, come, telling | (lost & ~excused), broken, bear)
+            harmed = self.tracker.update(found.old, canvas.picture, come, telling | (lost & ~hidden), broken, bear)
             self._losses.add(telling & harmed, handled, left, now)
         if changed.mean() > NEW_SHOT / 2 and found.other_shot and (counted.any() or found.covered.mean() > ALL_OVER):
             return Deletion.of(Cause.NEW_SHOT, left[changed], canvas.arrived[changed])
