@@ -103,18 +103,18 @@ def main() -> None:
     cv2.setNumThreads(1)
     archive, codebook, sift = list(sheets(options.library)), Codebook.shipped(), cv2.SIFT.create(MOST_POINTS)
     queries = [*real_pairs(options.corpus, archive), *simulated(archive, options.queries)]
-    asked, rows = [Asked(query, archive, codebook) for query in queries], []
+    asked = [Asked(query, archive, codebook) for query in queries]
     for coding in codings(archive, codebook):
         with tempfile.TemporaryDirectory() as folder:
             update(Path(folder), remove=[], add=zip((each.document for each in archive), coding.stored, strict=True))
             index = PictureIndex(Path(folder))
             if coding.name == SHIPPED:
                 whole_search(index, asked)
-            rows.append(histograms_alone(coding, index, asked))
-    print(
-        f"\n| Histograms alone, {len(archive):,} pages | Camera frames | Simulated photos | Crops | Tau | Median ms |"
-    )
-    print("|---|---|---|---|---|---|", *rows, sep="\n")
+                print(
+                    f"\n| Histograms of {len(archive):,} pages | Frames | Simulated photos | Crops | Tau | Median ms |"
+                )
+                print("|---|---|---|---|---|---|")
+            print(histograms_alone(coding, index, asked), flush=True)
     pages = [sheet.grey() for sheet in archive[:: len(archive) // TIMED_PAGES]]
     ours = milliseconds(lambda page: describe(page, codebook), pages)
     peer = milliseconds(lambda page: sift.detectAndCompute(resized(page, (PIXELS / page.size) ** 0.5), None), pages)
