@@ -3,7 +3,7 @@
 import click
 
 from courselens.cli import output
-from courselens.cli.options import FAILED, json_option, library_option
+from courselens.cli.options import json_option, library_option
 from courselens.exports import FORMATS
 
 
@@ -41,14 +41,7 @@ def export(
         overwrite=overwrite,
         library=library,
     )
-    if as_json:
-        output.show_json(report)
-    else:
-        for written in report.written:
-            output.show(written.path)
-    output.note_failures(report.failed)
-    if report.failed:
-        raise SystemExit(FAILED)
+    output.end_with_written(report, as_json)
 
 
 COMMANDS = (export,)

@@ -13,14 +13,17 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from courselens.cli.options import FAILED
 from courselens.clock import clock
 
 if TYPE_CHECKING:
     from courselens.jobs.analyzing import Analysis
     from courselens.jobs.deferrals import Deferral
     from courselens.jobs.demo import Demo
+    from courselens.jobs.export import ExportReport
     from courselens.jobs.failures import Failure
     from courselens.jobs.ingest import IngestReport
+    from courselens.jobs.retarget import RetargetReport
     from courselens.jobs.status import Status
     from pipeline_lib.records import Box
 
@@ -54,6 +57,17 @@ def note_logs() -> None:
 def note_failures(failed: Iterable[Failure]) -> None:
     for failure in failed:
         note(f"failed: {failure.source}: {failure.error}")
+
+
+def end_with_written(report: ExportReport | RetargetReport, as_json: bool) -> None:
+    if as_json:
+        show_json(report)
+    else:
+        for written in report.written:
+            show(written.path)
+    note_failures(report.failed)
+    if report.failed:
+        raise SystemExit(FAILED)
 
 
 def deferral(each: Deferral) -> str:

@@ -3,7 +3,7 @@
 import click
 
 from courselens.cli import output
-from courselens.cli.options import FAILED, json_option
+from courselens.cli.options import json_option
 from pipeline_lib.records import Scene
 
 
@@ -30,14 +30,7 @@ def retarget(
     from courselens.jobs.retarget import retarget
 
     report = retarget(source, size, out, focus=focus, keep=keep, scene=scene, draw=draw)
-    if as_json:
-        output.show_json(report)
-    else:
-        for written in report.written:
-            output.show(written.path)
-    output.note_failures(report.failed)
-    if report.failed:
-        raise SystemExit(FAILED)
+    output.end_with_written(report, as_json)
 
 
 COMMANDS = (retarget,)

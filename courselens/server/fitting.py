@@ -1,17 +1,21 @@
 """Retargets stored pages and hits. Their regions and scenes are stored too, so nothing is read again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from courselens.finding import Hit, PageView, View
-from courselens.server.pictures import cropped
 from pipeline_lib.models.files import BUNDLED
 from pipeline_lib.models.runtime import engine
 from pipeline_lib.raster import Pixels, decode
-from pipeline_lib.records import WHOLE_PAGE, Box, Kind, Point, Region, Scene
-from pipeline_lib.retarget.layouts import Layout, Size, in_shares
+from pipeline_lib.records import Box, Kind, Point, Region, Scene
+from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.layouts import Layout, Size, filled, in_pixels, in_shares, rim_colour
 from pipeline_lib.retarget.planning import PICTURES, plan
 
 DIGITS = 4
+EDGE, MOUNT = 2, 12
+"""Pixels around a hit's region: of its page, and then of plain ground."""
+MOST_ENLARGED = 1.5
+"""A small region would look blurred beyond this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +64,8 @@ class Fitting:
         """Fit a hit's own region. A picture, or the key frame of something said, is fitted whole."""
         if hit.box is None or (hit.scene in PICTURES and hit.kind == Kind.FIGURE):
             return self.picture()
-        pixels = cropped(self._pixels(), hit.box)
-        region = Region(Kind(hit.kind), WHOLE_PAGE, hit.text, hit.salience)
-        region = replace(region, kind=Kind.TEXT) if region.kind is Kind.FURNITURE else region
+        pixels, box = _mounted(self._pixels(), hit.box, self.size)
+        region = Region(Kind.TEXT if hit.kind == Kind.FURNITURE else Kind(hit.kind), box, hit.text, hit.salience)
         return plan(engine(BUNDLED), pixels, self.size, [region], scene=Scene.SLIDE).layout.paint(pixels)
 
     def _pixels(self) -> Pixels:
@@ -73,6 +76,19 @@ class Fitting:
         scene = next((Scene(region.scene) for region in self.page.regions if region.scene), None)
         made = plan(engine(BUNDLED), pixels, self.size, regions, focus=self.focus, keep=self.keep, scene=scene)
         return pixels, made.layout
+
+
+def _mounted(page: Pixels, box: Box, size: Size) -> tuple[Pixels, Box]:
+    """Cut a region out tightly, as a sliver of the next line would be wrapped too, and set it on its own ground."""
+    crop = page[in_pixels(box, page.shape).grown(EDGE, EDGE).window()]
+    height, width = crop.shape[:2]
+    across, down = (
+        max(round((room / MOST_ENLARGED - side) / 2), MOUNT) for room, side in zip(size, (width, height), strict=True)
+    )
+    mount = filled((width + 2 * across, height + 2 * down), rim_colour(crop))
+    place = Rect(across, down, across + width, down + height)
+    mount[place.window()] = crop
+    return mount, in_shares(place, (mount.shape[1], mount.shape[0]))
 
 
 def _rounded(box: Box) -> Box:

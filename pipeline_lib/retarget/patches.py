@@ -30,7 +30,7 @@ def normed_gradients(view: Pixels) -> Iterator[Maps]:
         edged = cv2.copyMakeBorder(small, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
         across, down = cv2.absdiff(edged[1:-1, 2:], edged[1:-1, :-2]), cv2.absdiff(edged[2:, 1:-1], edged[:-2, 1:-1])
         strongest = [np.maximum(np.maximum(each[..., 0], each[..., 1]), each[..., 2]) for each in (across, down)]
-        yield cv2.add(strongest[0], strongest[1]).astype(np.float32) / 255
+        yield np.asarray(cv2.add(strongest[0], strongest[1]) / np.float32(255), np.float32)
 
 
 def window_boxes(rows: NDArray[np.intp], columns: NDArray[np.intp], shape: tuple[int, ...]) -> Maps:

@@ -37,7 +37,7 @@ def locality(features: Matrix, boxes: Matrix) -> Matrix:
 
 def with_choice(inverse: Matrix, patch: int) -> Matrix:
     """Return J once a patch is chosen."""
-    return inverse - np.outer(inverse[patch], inverse[patch]) / (1 + inverse[patch, patch])
+    return np.asarray(inverse - np.outer(inverse[patch], inverse[patch]) / (1 + inverse[patch, patch]))
 
 
 def misses(inverse: Matrix, pull: Matrix) -> Matrix:

@@ -18,11 +18,13 @@ from pipeline_lib.retarget.layouts import Colour
 WORD_GAP, MARKER_GAP, WIDEST_SIDE = 0.23, 0.42, 0.45
 ACCENT, TALLEST_ROW = 0.45, 1.65
 """A lower band of ink belongs to its neighbour, and a taller one may be rows that touch."""
+DESCENDER = 0.18
+"""Rows that touch are parted no nearer than this below the baseline."""
 LONGEST_WORD = 13
 """What is longer, as an address or a run of Chinese is, may be broken between any two letters."""
 WRAPPED_ROW = 11
 """A shorter row was ended by its author."""
-CLEAN_CUT = 0.03
+CLEAN_CUT = 0.06
 """The share of a band's densest row of pixels that a cut between two rows may cross."""
 FRAME = 0.85
 """A thin outline that spans this much of a region, both ways, is no letter."""
@@ -111,8 +113,9 @@ def _bands(profile: NDArray[np.int32], size: float, clean: float) -> list[list[i
     for top, bottom in _runs(profile > 0):
         densest = profile[top:bottom].max()
         while bottom - top > TALLEST_ROW * size:
-            start = top + max(round(0.65 * size), 1)
-            cut = start + int(profile[start : min(top + round(1.4 * size), bottom - round(size / 2)) + 1].argmin())
+            start, end = top + max(round(size / 2), 1), min(top + round(1.4 * size), bottom - round(size / 2))
+            start = min(start + int((profile[start : end + 1] < 0.15 * densest).argmax() + DESCENDER * size), end)
+            cut = start + int(profile[start : end + 1].argmin())
             if profile[cut] > clean * densest:
                 break
             bands.append([top, cut])
