@@ -1,5 +1,6 @@
 """A page as the blocks that a reflow stacks: text that may be wrapped, and plates that stay whole."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -47,7 +48,7 @@ class Block:
 
 def find_blocks(pixels: Pixels, regions: Sequence[Region], keep: Sequence[Box]) -> list[Block]:
     """Return the blocks in the regions' order, which is that of reading. What is to be kept becomes a plate."""
-    parts = [(region.kind, in_pixels(region.box, pixels.shape)) for region in regions]
+    parts = [(_kind(region), in_pixels(region.box, pixels.shape)) for region in regions]
     parts = _with_strays(parts, _strays(pixels, [rect for _, rect in parts]))
     parts += [(Kind.FIGURE, in_pixels(box, pixels.shape)) for box in keep]
     while len(merged := _merged(parts)) < len(parts):
@@ -57,6 +58,12 @@ def find_blocks(pixels: Pixels, regions: Sequence[Region], keep: Sequence[Box]) 
         _block(pixels, kind, rect, [text for text in texts if text.gap(rect) < 0 and text.area < rect.area])
         for kind, rect in parts
     ]
+
+
+def _kind(region: Region) -> Kind:
+    """Words are wrapped from the left, so text that runs from the right stays whole, as a table does."""
+    leftwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in region.text)
+    return Kind.TABLE if leftwards and region.kind in WRAPPED else region.kind
 
 
 def _block(pixels: Pixels, kind: Kind, rect: Rect, holes: Sequence[Rect]) -> Block:

@@ -1,6 +1,7 @@
 """What a result looks like, judged by its pixels."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,6 +60,12 @@ def test_a_bullet_and_a_drawing_that_no_region_holds_are_not_lost():
     result = fitted(pixels, PHONE, regions[:2])
     assert min(extent(result, GREEN)) > 8
     assert min(extent(result, RED)) > 110
+
+
+def test_text_that_runs_from_the_right_is_not_wrapped():
+    pixels, (title, body, figure) = slide()
+    layout = planned(pixels, PHONE, [title, replace(body, text="שלום עולם"), figure], focus=(0.5, 0.7)).layout
+    assert len(layout.settings[1].pieces) == 1
 
 
 def test_a_subject_off_the_centre_survives_in_its_own_shape():
