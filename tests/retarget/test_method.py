@@ -107,9 +107,10 @@ def test_training_on_a_few_generated_pages_gives_weights_that_tell_them_apart():
     from pipeline_lib.training.retarget.fitting import fit
 
     rng, examples = np.random.default_rng(0), []
+    grounds = dict(zip(Scene, [(255, 255, 255), (0, 0, 0), RED, GREEN, (220, 60, 20)], strict=True))
 
     def picture(scene):
-        pixels = np.full((96, 128, 3), 30 + 45 * list(Scene).index(scene), np.uint8)
+        pixels = np.full((96, 128, 3), grounds[scene], np.uint8)
         (x0, x1), (y0, y1) = (np.cumsum(rng.uniform((0, 0.14), (0.3, 0.7))) for _ in range(2))
         part = pixels[int(y0 * 96) : int(y1 * 96), int(x0 * 128) : int(x1 * 128)]
         part[:] = rng.integers(256, size=part.shape)
