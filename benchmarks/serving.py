@@ -80,7 +80,7 @@ def main():
     searcher.edition().prepare()
     direct = timed(lambda text: bool(searcher.view().search(Question(text)).hits), texts[:300])
     with server(options.library) as address:
-        load(address, texts, 10, lambda seconds: seconds < 1)
+        load(address, texts[::-1], 10, lambda seconds: seconds < 5)  # until every process is up
         rows = {"At rest": load(address, texts, options.rate, lambda seconds: seconds < options.seconds)}
         with subprocess.Popen([*COURSELENS, "reindex", "--library", options.library], stdout=subprocess.DEVNULL) as job:
             ended = []
