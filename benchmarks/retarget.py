@@ -1,8 +1,9 @@
 """Retargeting beside uniform scaling, letterboxing, a centre crop and seam carving, on authors that it never saw.
 
-python -m benchmarks.retarget slides|storybooks [--count N] [--alone] [--sheet FILE]
+python -m benchmarks.retarget slides|storybooks [--count N] [--small] [--alone] [--sheet FILE]
 
-It reads the corpus that COURSELENS_CORPUS names. --alone leaves out the peers, and --sheet draws a contact sheet.
+It reads the corpus that COURSELENS_CORPUS names. --small fits slides to 720p instead of 1080p, --alone leaves out
+the peers, and --sheet draws a contact sheet.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import os
 import re
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -29,13 +31,14 @@ from pipeline_lib.retarget.planning import plan
 from pipeline_lib.text.words import WordReader
 from pipeline_lib.training.retarget.storybooks import storybooks
 
-SHAPES = {"4:3": (1024, 768), "1:1": (768, 768), "9:16": (720, 1280)}
+SHAPES = {"4:3": (1440, 1080), "1:1": (1080, 1080), "9:16": (1080, 1920)}
+SMALL_SHAPES = {"4:3": (1024, 768), "1:1": (768, 768), "9:16": (720, 1280)}
 NARROWED = 0.6
 RIGID = (Kind.TITLE, Kind.TEXT, Kind.FORMULA, Kind.HANDWRITING)
 TILE = 240
 
 
-def slides(corpus, count, methods):
+def slides(corpus, count, methods, shapes):
     """Words are compared as a multiset with those that the same OCR reads in the original."""
     read, asked, heights, bends = Counter(), 0, defaultdict(list), defaultdict(list)
     seconds, sheet = defaultdict(list), []
@@ -45,7 +48,7 @@ def slides(corpus, count, methods):
         asked += words.total()
         sheet.append([source.pixels])
         for method in methods:
-            for shape, size in SHAPES.items():
+            for shape, size in shapes.items():
                 fitted = source.fitted(method, size)
                 read[method, shape] += (words & _words(fitted.pixels)).total()
                 scales = [(kind, *fitted.scales(box)) for kind, box in lines]
@@ -56,7 +59,7 @@ def slides(corpus, count, methods):
                 if method == OURS:
                     sheet[-1].append(fitted.pixels)
         large = cv2.resize(source.pixels, (1920, 1080))
-        for size in ((1440, 1080), (1080, 1080), (1080, 1920)):
+        for size in SHAPES.values():
             began = time.process_time()
             plan(engine(BUNDLED), large, size, reading.regions).layout.paint(large)
             seconds[size].append(time.process_time() - began)
@@ -130,11 +133,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("material", choices=["slides", "storybooks"])
     parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--small", action="store_true")
     parser.add_argument("--alone", action="store_true")
     parser.add_argument("--sheet")
     options = parser.parse_args()
     limit_threads(1)
-    run = slides if options.material == "slides" else pictures
+    run = (
+        partial(slides, shapes=SMALL_SHAPES if options.small else SHAPES) if options.material == "slides" else pictures
+    )
     drawn = run(Path(os.environ["COURSELENS_CORPUS"]), options.count, METHODS[:1] if options.alone else METHODS)
     if options.sheet:
         _draw(drawn, options.sheet)

@@ -11,11 +11,11 @@ from pipeline_lib.raster import Pixels, pixel_box, shrink
 from pipeline_lib.records import Box, Kind, Region
 from pipeline_lib.regions.geometry import Rect, groups, hull, touching
 from pipeline_lib.retarget.layouts import Colour, in_pixels, in_shares, median_colour, rim_colour
-from pipeline_lib.retarget.words import CLEAN_CUT, Paragraph, ink_of, lettering, paragraphs
+from pipeline_lib.retarget.words import CLEAN_CUT, Paragraph, ink_of, lettering, listing, paragraphs
 
 WRAPPED = (Kind.TITLE, Kind.TEXT, Kind.HANDWRITING)
 ASIDE = (Kind.FURNITURE, Kind.PRESENTER)
-"""These follow the rest, and are not enlarged."""
+"""These follow the rest, and take no room from it to grow."""
 OVERLAP = 0.2
 """Two regions that share this much of the smaller one are one plate."""
 MARGIN = 0.004
@@ -38,6 +38,11 @@ class Block:
     paragraphs: tuple[Paragraph, ...] = ()
     holes: tuple[Rect, ...] = ()
     """Where smaller blocks lie over it. What is there is shown with them."""
+
+    @property
+    def prose(self) -> bool:
+        """Whether it is wrapped at any scale. A listing is wrapped only to save it from being tiny."""
+        return bool(self.paragraphs) and self.kind is not Kind.CODE
 
     def crop(self, pixels: Pixels) -> Pixels:
         crop = pixels[self.rect.window()].copy() if self.holes else pixels[self.rect.window()]
@@ -70,13 +75,15 @@ def _block(pixels: Pixels, kind: Kind, rect: Rect, holes: Sequence[Rect]) -> Blo
     margin, shape = MARGIN * max(pixels.shape[:2]), pixels.shape
     rect = Rect(*pixel_box(in_shares(rect.grown(margin, margin / 2), (shape[1], shape[0])), shape))
     plate = Block(kind, rect, rim_colour(pixels[rect.window()]), holes=tuple(hole.grown(1, 1) for hole in holes))
-    if kind not in (*WRAPPED, Kind.FORMULA):
+    if kind not in (*WRAPPED, Kind.FORMULA, Kind.CODE):
         return plate
     text = replace(plate, ground=median_colour(pixels[rect.window()][::4, ::4]))
     ink, size = lettering(ink_of(text.crop(pixels), text.ground))
     if size < SMALLEST_TYPE or cv2.countNonZero(ink) > MOST_INK * ink.size:
         return plate
-    if kind is Kind.FORMULA:
+    if kind is Kind.CODE:
+        found = listing(ink, size)
+    elif kind is Kind.FORMULA:
         found = paragraphs(ink, size, FORMULA_GAP) if len(ink) < 1.7 * size else []
     else:  # a pen's strokes run from row to row, and a cut through any of them would show
         found = paragraphs(ink, size, clean=0 if kind is Kind.HANDWRITING else CLEAN_CUT)

@@ -20,6 +20,8 @@ LINE = 15
 TITLE = 1.3
 """The most by which a title's type exceeds the body's, once that has been enlarged."""
 MOST_GAIN = 3.0
+FOOT_GAINS = (1.3, 1.7)
+"""Footers and credits grow by one of these, if the rest leaves room."""
 FOCUS = 1.5
 """By how much more the text in focus is enlarged. Of a plate, a detail is added at this much more."""
 SAME_GROUND = 40
@@ -62,19 +64,18 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
     largest = max(room / (LINE * body or 1), plain)
     spot = Rect(*(focus[0] * width, focus[1] * height) * 2) if focus else None
     focused = min(main, key=lambda block: block.rect.gap(spot)) if spot else None
-    aside = set_aside([block for block in blocks if block.kind in ASIDE], plain, margin, room)
-    foot = max((setting.bottom + margin for setting in aside), default=0)
+    aside, foot = _foot(blocks, plain, margin, room)
     left = min(block.rect.x0 for block in main if block.kind is not Kind.TITLE or len(main) == 1 or not body)
 
     def stack(scale: float) -> list[Setting]:
         settings, top = [], margin
         for block in main:
             own = _own_scale(block, min(scale, largest) if block.size else scale, plain, body) * (
-                FOCUS if block is focused and block.paragraphs else 1
+                FOCUS if block is focused and block.prose else 1
             )
             indent = block.rect.x0 - left if 0 < block.rect.x0 - left < 0.1 * width and block.kind is Kind.TEXT else 0
             settings.append(set_block(block, own, top, margin, room, indent))
-            if spot and block is focused and not block.paragraphs:
+            if spot and block is focused and not block.prose:
                 detail = _detail(block, spot, room / (settings[-1].scale * FOCUS**2))
                 settings.append(
                     set_block(detail, settings[-1].scale * FOCUS**2, settings[-1].bottom + margin, margin, room)
@@ -89,12 +90,22 @@ def reflow(pixels: Pixels, blocks: Sequence[Block], size: Size, focus: Point | N
         middle = (low + high) / 2
         low, high = (middle, high) if stack(middle)[-1].bottom <= size[1] - margin - foot else (low, middle)
     settings = stack(low)
+    for gain in FOOT_GAINS:
+        larger, needed = _foot(blocks, max(min(plain * gain, low), plain), margin, room)
+        if settings[-1].bottom + margin + needed <= size[1]:
+            aside, foot = larger, needed
     spare = size[1] - margin - foot - settings[-1].bottom
     air = min(spare / (len(settings) + 1), margin)
     start = 0 if main[0].kind is Kind.TITLE else (spare - air * (len(settings) - 1)) * 0.4
     placed = [setting.lowered(start + air * at) for at, setting in enumerate(settings)]
     placed += [setting.lowered(size[1] - foot) for setting in aside]
     return Reflow(size, _ground(pixels, main), tuple(placed))
+
+
+def _foot(blocks: Sequence[Block], scale: float, margin: float, room: float) -> tuple[list[Setting], float]:
+    """Return what is set aside, and the height that it takes."""
+    aside = set_aside([block for block in blocks if block.kind in ASIDE], scale, margin, room)
+    return aside, max((setting.bottom + margin for setting in aside), default=0)
 
 
 def _ground(pixels: Pixels, blocks: Sequence[Block]) -> Colour:
@@ -106,14 +117,14 @@ def _ground(pixels: Pixels, blocks: Sequence[Block]) -> Colour:
 
 def _body_size(blocks: Sequence[Block]) -> float:
     """Return the size of most of the words outside the title, or else of the title's."""
-    texts = [block for block in blocks if block.paragraphs]
+    texts = [block for block in blocks if block.prose]
     chosen = [block for block in texts if block.kind is not Kind.TITLE] or texts
     sizes = [block.size for block in chosen for paragraph in block.paragraphs for _ in paragraph.words]
     return float(np.median(sizes)) if sizes else 0.0
 
 
 def _own_scale(block: Block, scale: float, plain: float, body: float) -> float:
-    if block.paragraphs and block.size > TITLE * body:
+    if block.prose and block.size > TITLE * body:
         return max(scale * TITLE * body / block.size, min(plain, scale))
     return scale
 
@@ -124,7 +135,7 @@ def _detail(block: Block, spot: Rect, width: float) -> Block:
     across, down = max(int(min(width, rect.width)), 1), max(int(min(width * 0.6, rect.height)), 1)
     x = int(min(max(spot.x - across / 2, rect.x0), rect.x1 - across))
     y = int(min(max(spot.y - down / 2, rect.y0), rect.y1 - down))
-    return replace(block, rect=Rect(x, y, x + across, y + down))
+    return replace(block, rect=Rect(x, y, x + across, y + down), paragraphs=())
 
 
 def _paste(result: Pixels, crop: Pixels, setting: Setting) -> None:

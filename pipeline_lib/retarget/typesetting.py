@@ -14,8 +14,10 @@ from pipeline_lib.retarget.words import Word
 ASCENT, DESCENT, LEADING, PARAGRAPH = 0.8, 0.25, 0.14, 0.25
 DEEPEST_INDENT = 0.2
 """Of the column. Indents approach it ever more slowly, so that nested levels stay apart."""
-FORMULA_SHRINK = 0.75
-"""A formula is reduced this far before it is broken."""
+SHRINK = 0.75
+"""A formula or a listing is reduced this far before it is broken."""
+CODE_LINE = 30
+"""In sizes, the line of a wrapped listing: about 55 characters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +38,13 @@ class Setting:
 def set_block(block: Block, scale: float, top: float, left: float, room: float, indent: float = 0) -> Setting:
     """``indent`` is in the source's pixels."""
     fitting = min(scale, room / block.rect.width)
-    if not block.paragraphs or (block.kind is Kind.FORMULA and fitting >= FORMULA_SHRINK * scale):
+    if block.kind is Kind.CODE and block.paragraphs:
+        scale = min(scale, room / (CODE_LINE * block.size))
+    if not block.paragraphs or (block.kind in (Kind.FORMULA, Kind.CODE) and fitting >= SHRINK * scale):
         piece = _piece(block.rect, left + (room - block.rect.width * fitting) / 2, top, fitting)
         return Setting(block, fitting, (piece,), top, piece.target.y1)
     pieces, y, size = [], top, block.size * scale
+    gap = PARAGRAPH * size if block.prose else 0
     for paragraph in block.paragraphs:
         first = DEEPEST_INDENT * room * tanh((indent + paragraph.indent) * scale / (DEEPEST_INDENT * room) * 0.7)
         for x, words in _lines(paragraph.words, scale, first, first + paragraph.hang * scale, room):
@@ -50,8 +55,8 @@ def set_block(block: Block, scale: float, top: float, left: float, room: float, 
                 pieces.append(_piece(source, left + x, y - (word.baseline - rect.y0) * own, own))
                 x += rect.width * own
             y += max(DESCENT * size, *((word.rect.y1 - word.baseline) * own for word in words)) + LEADING * size
-        y += PARAGRAPH * size
-    return Setting(block, scale, tuple(pieces), top, y - (PARAGRAPH + LEADING) * size)
+        y += gap
+    return Setting(block, scale, tuple(pieces), top, y - gap - LEADING * size)
 
 
 def set_aside(blocks: Sequence[Block], scale: float, margin: float, room: float) -> list[Setting]:
@@ -64,7 +69,7 @@ def set_aside(blocks: Sequence[Block], scale: float, margin: float, room: float)
             x, top = 0, max(setting.bottom for setting in settings) + margin / 3
         piece = _piece(block.rect, margin + x, top, own)
         settings.append(Setting(block, own, (piece,), top, piece.target.y1))
-        x += piece.target.width + margin
+        x += piece.target.width + 2 * margin
     return settings
 
 

@@ -16,6 +16,7 @@ from pipeline_lib.retarget.layouts import Colour
 
 # These are in sizes: the height of a line from ascender to descender.
 WORD_GAP, MARKER_GAP, WIDEST_SIDE = 0.23, 0.42, 0.45
+CODE_GAP, CODE_HANG = 0.45, 3
 ACCENT, TALLEST_ROW = 0.45, 1.65
 """A lower band of ink belongs to its neighbour, and a taller one may be rows that touch."""
 DESCENDER = 0.18
@@ -84,7 +85,10 @@ def lettering(ink: _Ink) -> tuple[_Ink, float]:
 
 def paragraphs(ink: _Ink, size: float, gap: float = WORD_GAP, clean: float = CLEAN_CUT) -> list[Paragraph]:
     """Return a region's words. Rows that the author's program wrapped are joined again."""
-    rows = [_row(ink, top, bottom, size, gap) for top, bottom in _bands(ink.sum(axis=1, dtype=np.int32), size, clean)]
+    rows = [
+        _row(ink, top, bottom, size, gap, WIDEST_SIDE * size)
+        for top, bottom in _bands(ink.sum(axis=1, dtype=np.int32), size, clean)
+    ]
     left, right = min(row.rect.x0 for row in rows), max(row.rect.x1 for row in rows)
     centred = np.ptp([row.rect.x for row in rows]) < size / 2
     runs = [[rows[0]]]
@@ -100,6 +104,16 @@ def paragraphs(ink: _Ink, size: float, gap: float = WORD_GAP, clean: float = CLE
         Paragraph(tuple(w for row in run for w in row.words), 0 if centred else run[0].rect.x0 - left, run[0].hang)
         for run in runs
     ]
+
+
+def listing(ink: _Ink, size: float) -> list[Paragraph]:
+    """Return each row of code by itself, to be wrapped as an editor does, or nothing if arrows or boxes tie them."""
+    bands = _bands(ink.sum(axis=1, dtype=np.int32), size, 0)
+    if any(bottom - top > TALLEST_ROW * size for top, bottom in bands):
+        return []
+    rows = [_row(ink, top, bottom, size, CODE_GAP, 4 * size) for top, bottom in bands]
+    left = min(row.rect.x0 for row in rows)
+    return [Paragraph(tuple(row.words), row.rect.x0 - left, CODE_HANG * size) for row in rows]
 
 
 def _runs(inked: NDArray[np.bool_]) -> list[list[int]]:
@@ -129,7 +143,7 @@ def _bands(profile: NDArray[np.int32], size: float, clean: float) -> list[list[i
     return bands
 
 
-def _row(ink: _Ink, top: int, bottom: int, size: float, gap: float) -> _Row:
+def _row(ink: _Ink, top: int, bottom: int, size: float, gap: float, widest: float) -> _Row:
     band = ink[top:bottom]
     across = band.sum(axis=1, dtype=np.int32)
     baseline = _baseline(across, size)
@@ -138,7 +152,7 @@ def _row(ink: _Ink, top: int, bottom: int, size: float, gap: float) -> _Row:
         _runs(band[:baseline].max(axis=0) > 0),
     )  # an underline has no gaps
     letters[0][0], letters[-1][1] = all_ink[0], all_ink[-1] + 1
-    if bottom - top > 2.5 * size and gap == WORD_GAP:  # rows that cannot be parted must not be cut across
+    if bottom - top > 2.5 * size:  # rows that cannot be parted must not be cut across
         letters = [[letters[0][0], letters[-1][1]]]
     spans = [letters[0].copy()]
     for (_, end), (start, stop) in pairwise(letters):
@@ -147,7 +161,7 @@ def _row(ink: _Ink, top: int, bottom: int, size: float, gap: float) -> _Row:
         else:
             spans[-1][1] = stop
     spans = [part for span in spans for part in _parts(span, letters, size if gap == WORD_GAP else np.inf)]
-    sides = [min((start - end) / 2, WIDEST_SIDE * size) for (_, end), (start, _) in pairwise(spans)]
+    sides = [min((start - end) / 2, widest) for (_, end), (start, _) in pairwise(spans)]
     rim = max(0.16 * size, 1)
     words = [
         Word(Rect(start - before, top - 1, stop + after, bottom + 1), top + baseline)

@@ -1,8 +1,10 @@
 """What a result looks like, judged by its pixels."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -60,6 +62,21 @@ def test_a_bullet_and_a_drawing_that_no_region_holds_are_not_lost():
     result = fitted(pixels, PHONE, regions[:2])
     assert min(extent(result, GREEN)) > 8
     assert min(extent(result, RED)) > 110
+
+
+def test_a_listing_is_wrapped_only_if_it_would_be_tiny_and_keeps_its_rows():
+    def rows_of(*lines):
+        pixels = np.full((720, WIDTH, 3), 255, np.uint8)
+        for at, line in enumerate(lines):
+            cv2.putText(pixels, line, (40, 100 + 30 * at), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0), 1, cv2.LINE_AA)
+        x, y, width, height = cv2.boundingRect((pixels[..., 0] < 200).view(np.uint8))
+        code = Region(Kind.CODE, (x / WIDTH, y / 720, (x + width) / WIDTH, (y + height) / 720), "", 1)
+        pieces = planned(pixels, PHONE, [code], scene=Scene.SLIDE).layout.pieces
+        return Counter(source for source, _ in {(piece.source.y0, piece.target.y0) for piece in pieces})
+
+    assert list(rows_of("total = 0", "print total").values()) == [1]
+    wrapped = rows_of("total  =  0", "total  +=  " + "weight  *  value  +  " * 6, "print  total")
+    assert [count > 1 for _, count in sorted(wrapped.items())] == [False, True, False]
 
 
 def test_text_that_runs_from_the_right_is_not_wrapped():
