@@ -83,7 +83,8 @@ def test_search_by_photo(way, visit, open_site, archive):
         script = """([way, bytes]) => {
             const data = new DataTransfer();
             data.items.add(new File([Uint8Array.from(atob(bytes), (each) => each.charCodeAt())], "photo.jpg"));
-            dispatchEvent(new (way === "drop" ? DragEvent : ClipboardEvent)(way, { dataTransfer: data, clipboardData: data }));
+            const Kind = way === "drop" ? DragEvent : ClipboardEvent;
+            dispatchEvent(new Kind(way, { dataTransfer: data, clipboardData: data }));
         }"""
         page.evaluate(script, [way, base64.b64encode(photo.read_bytes()).decode()])
     expect(page.locator(".card").first).to_contain_text("lecture-4.pdf · page 2")
