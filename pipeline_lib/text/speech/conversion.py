@@ -20,12 +20,12 @@ class _Weights:
     """The tensors of a model, in however many files."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._files = [Tensors(path) for path in paths]
+        self._paths = paths
 
     def read(self, name: str) -> Floats:
-        for file in self._files:
-            try:
-                return file.read(f"model.{name}")
+        for path in self._paths:
+            try:  # mapped anew each time, or the whole file would stay in the worker's memory
+                return Tensors(path).read(f"model.{name}")
             except KeyError:
                 continue
         raise ValueError(f"the weights lack {name}")
