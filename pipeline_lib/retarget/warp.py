@@ -22,10 +22,13 @@ PAGE_FLOOR, PAGE_STRETCH = 0.25, 2.0
 """The least and the greatest factor of a strip. A page's empty ground shows no distortion, so it gives more."""
 SCALES = 5
 """Tried between the one that shows all of a picture and the one that fills the result."""
-WHOLENESS = 0.85
-"""The power of the share of content kept, against the first power of its size."""
+WHOLENESS = (0.85, 1.35)
+"""The power of the share of content kept, against the first power of its size, when columns go and when rows do.
+Subjects stand side by side, so lost columns cost one of them at worst, and lost rows cost each its head or its feet."""
 HEADROOM = 0.1
 """Of the height: how far above its body a head may be."""
+PRESENT = 0.6
+"""A row with a cell of this importance holds part of a subject, however thin."""
 _EDGE, _BUSY, _PROFILE = 14, 0.02, 240  # grey levels of an edge; the share of a strip that makes it busy; samples
 
 _Axis = tuple[Values, Values]
@@ -63,14 +66,14 @@ class Warp:
 
 def warp_picture(pixels: Pixels, size: Size, importance: Maps, rigid: Sequence[Rect]) -> Warp:
     """Squeeze and crop what matters least, at the scale that keeps the most."""
-    both = _strips(pixels, [_profile(importance), _headed(_profile(importance.T))], rigid)
+    both = _strips(pixels, [_profile(importance), _headed(importance.max(axis=1).astype(float))], rigid)
     limits = [room / each.edges[-1] for room, each in zip(size, both, strict=True)]
     tight = int(limits[1] < limits[0])
     largest = min(max(limits), size[tight] / max(both[tight].shortest(PICTURE_FLOOR, crop=True), 1e-9))
     choices = []
     for scale in np.geomspace(min(limits), largest, SCALES).tolist():
         factors, kept = both[tight].squeezed(size[tight] / scale, PICTURE_FLOOR, crop=True)
-        choices.append((scale * max(kept, 0) ** WHOLENESS, scale, factors))
+        choices.append((scale * max(kept, 0) ** WHOLENESS[tight], scale, factors))
     _, scale, factors = max(choices, key=lambda choice: choice[0])
     loose = both[1 - tight].stretched(size[1 - tight] / scale, PICTURE_STRETCH)
     return _warp(pixels, size, scale, both, [loose, factors] if tight else [factors, loose])
@@ -106,7 +109,7 @@ def _profile(importance: Maps) -> Values:
 def _headed(rows: Values) -> Values:
     """A body draws the eye more than the head above it, which is the worse to lose. So importance leans upwards."""
     reach = round(HEADROOM * len(rows))
-    below = sliding_window_view(np.pad(rows, (0, reach)), reach + 1).max(axis=1)
+    below = sliding_window_view(np.pad((rows / PRESENT).clip(0, 1) ** 2, (0, reach)), reach + 1).max(axis=1)
     return np.asarray(below * np.linspace(1, 1 - HEADROOM, len(rows)))
 
 
