@@ -148,7 +148,7 @@ def _bulleted(parts: Components, lines: Sequence[Line], rects: Sides, sizes: Val
     mark, letter, em = parts.sides[order[starts[at]]].astype(np.float64), parts.sides[order[starts[at] + 1]], sizes[at]
     compact = extents(mark).max(axis=1) < np.minimum(DOT_SIZE * em, DOT_ASPECT * extents(mark).min(axis=1))
     level = abs(centres(mark) - centres(rects[at]))[:, 1] < DOT_OFFSET * em
-    lone_letter = np.array([len(lines[index].text.split()[0]) == 1 for index in at], bool)
+    lone_letter = np.array([len(lines[index].text.split()[0]) == 1 for index in at.tolist()], np.bool_)
     found = np.zeros(len(lines), bool)
     found[at] = compact & level & ~lone_letter & (letter[:, 0] - mark[:, 2] > DOT_SPACE * em)
     return found
