@@ -23,6 +23,7 @@ from pathlib import Path
 from benchmarks.ranking_peers import Peers
 from courselens import ingest
 from courselens.finding import Question, Searcher
+from courselens.finding.questions import LONGEST_QUERY
 from courselens.library.documents import documents
 from courselens.settings import load_settings
 from index import embedded
@@ -43,7 +44,7 @@ def sentences(lecture, content, pages):
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
             if (slide := int(row["slide"])) > 0 and len(row["sentence"].split()) >= FEWEST_WORDS:
                 kept = next((page for page in pages if page >= slide), slide)
-                yield row["sentence"], {(content, slide)}, {(content, kept)}
+                yield row["sentence"][:LONGEST_QUERY], {(content, slide)}, {(content, kept)}
 
 
 def short_queries(pages, asked):
