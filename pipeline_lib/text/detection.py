@@ -59,7 +59,8 @@ def _strips(probability: Maps, pixels: Pixels, area: Rect, ignored: Sequence[Rec
     for (x, y), width, height, degrees in _cores(probability):
         grown = UNCLIP * width * height / (width + height)
         centre = (left + (x + 0.5) / scale, top + (y + 0.5) / scale)
-        strips.append(fit(pixels, centre, (width + grown + END_ROOM) / scale, (height + grown) / scale, degrees))
+        size = (width + grown + END_ROOM) / scale, (height + grown) / scale
+        strips.append(fit(pixels, centre, *size, degrees, ignored))
     return strips
 
 

@@ -1,5 +1,6 @@
 """The rectangle around one line of text, fitted to the line's ink."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -35,9 +36,16 @@ class Strip:
         return _upright(self.centre, self.width, self.height, self.degrees)
 
 
-def fit(pixels: Pixels, centre: tuple[float, float], width: float, height: float, degrees: float) -> Strip:
+def fit(
+    pixels: Pixels,
+    centre: tuple[float, float],
+    width: float,
+    height: float,
+    degrees: float,
+    ignored: Sequence[Rect] = (),
+) -> Strip:
     """Make a strip of the detector's rectangle, which is far too tall around small type."""
-    core = _ink_rect(pixels, _upright(centre, width, height, degrees))
+    core = _ink_rect(pixels, _clear_of(ignored, _upright(centre, width, height, degrees)))
     ink = core[3] - core[1]
     if degrees or width < height:
         return Strip(centre, width, height, degrees, core, min(width, height) / ROOM)
@@ -51,6 +59,17 @@ def _upright(centre: tuple[float, float], width: float, height: float, degrees: 
     corners = cv2.boxPoints((centre, (width, height), degrees))
     (x0, y0), (x1, y1) = corners.min(axis=0), corners.max(axis=0)
     return max(int(x0), 0), max(int(y0), 0), int(x1) + 1, int(y1) + 1
+
+
+def _clear_of(covers: Sequence[Rect], rect: Rect) -> Rect:
+    """Cut off an end that runs under something taller, such as a webcam tile, which would pass for the line's ink."""
+    left, top, right, bottom = rect
+    middle, reach = (left + right) / 2, (bottom - top) / 4
+    for x0, y0, x1, y1 in covers:
+        if y0 <= top + reach and y1 >= bottom - reach:
+            left = x1 if x0 <= left < x1 < middle else left
+            right = x0 if middle < x0 < right <= x1 else right
+    return left, top, right, bottom
 
 
 def _ink_rect(pixels: Pixels, rect: Rect) -> Rect:

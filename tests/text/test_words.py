@@ -107,6 +107,16 @@ def test_only_the_unread_areas_are_read_and_never_a_presenter():
     assert texts(pixels, unread=((0, 0.5, 1, 1),), moving=((0.7, 0.7, 1, 1),)) == ["Inside"]
 
 
+def test_small_type_that_runs_under_a_webcam_tile_is_measured_without_the_tile():
+    footer = "Numerical methods, winter term, third lecture: scaling to large sets of data, with thanks to all"
+    pixels, (box,) = picture([(20, 1030, 24, footer)], (1920, 1080), "white", "#384048")
+    pixels = pixels.copy()
+    pixels[900:, 900:1220] = np.random.default_rng(0).integers(170, 230, (180, 320, 1))
+    (line,) = lines_of(pixels, moving=((900 / 1920, 900 / 1080, 1220 / 1920, 1),))
+    assert line.text.startswith(footer[:70])
+    assert line.box[1::2] == pytest.approx(box[1::2], abs=3 / 1080)
+
+
 def test_overlapping_areas_give_a_line_once():
     pixels = picture([(300, 250, 30, "Shared by both")])[0]
     assert texts(pixels, unread=((0, 0, 0.8, 0.8), (0.2, 0.2, 1, 1))) == ["Shared by both"]
