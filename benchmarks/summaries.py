@@ -64,16 +64,17 @@ def summarise(film, read):
     score = scoring.score_cuts(truth.segments, [page.start for page in pages[1:]])
     score += scoring.score_content(truth, pages, holdings) + scoring.score_returns(truth, pages, holdings)
     if read:
-        regions, of_words = _read(film, truth, pages, holdings, cpu)
+        readings, of_words = _read(film, truth, pages, holdings, cpu)
+        regions, lines = [each.regions for each in readings], [each.lines for each in readings]
         score += of_words
     else:
         stand_ins = ([Region(Kind.TEXT, box, "", 1.0) for box in each.whole.values()] for each in holdings)
-        regions = list(map(with_times, pages, stand_ins))
-    return Outcome(score + scoring.score_times(truth, pages, holdings, regions), cpu, pages, holdings)
+        regions, lines = list(map(with_times, pages, stand_ins)), None
+    return Outcome(score + scoring.score_times(truth, pages, holdings, regions, lines), cpu, pages, holdings)
 
 
 def _read(film, truth, pages, holdings, cpu):
-    """Return the regions as they are found without a deck, and the score of words and matches."""
+    """Return the pages as they are read without a deck, and the score of words and matches."""
     own = [_deck(film.deck)] if film.deck.exists() else []
     others = [_deck(corpus() / "decks-pdf" / name) for name in UNSHOWN]
     with _timing(cpu, "reading"):
@@ -91,7 +92,7 @@ def _read(film, truth, pages, holdings, cpu):
     for readings, ending in ((helped, ""), (alone, " alone")):
         texts = [" ".join(region.text for region in each.regions) for each in readings]
         score += scoring.score_words(truth, pages, texts, ending)
-    return [with_times(each.page, each.regions) for each in alone], score
+    return alone, score
 
 
 @cache

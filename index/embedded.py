@@ -135,7 +135,7 @@ class _Tantivy:
 def _encode(document: Document) -> tantivy.Document:
     encoded = tantivy.Document()
     encoded.add_text("content", document.content)
-    rows = [(p.number, p.kind, p.text, p.salience, p.box, p.start, p.end) for p in document.passages]
+    rows = [(p.number, p.kind, p.text, p.salience, p.box, p.start, p.end, *p.times) for p in document.passages]
     record = [document.content, document.page, rows, *filter(None, [document.scene])]
     encoded.add_bytes("record", json.dumps(record, separators=(",", ":")).encode())
     for field, values in (field_values(document) | {ADDRESS: addresses(document)}).items():
@@ -147,6 +147,7 @@ def _encode(document: Document) -> tantivy.Document:
 def _decode(record: bytes) -> Document:
     content, page, rows, *scene = json.loads(record)
     passages = [
-        Passage(n, kind, text, salience, box and tuple(box), *times) for n, kind, text, salience, box, *times in rows
+        Passage(n, kind, text, salience, box and tuple(box), start, end, tuple(map(tuple, times)))
+        for n, kind, text, salience, box, start, end, *times in rows
     ]
     return Document(content, page, tuple(passages), *scene)

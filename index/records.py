@@ -1,8 +1,11 @@
 """What goes into a text index and what comes out of it, whatever the engine."""
 
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Protocol
 
 from index.query import Query, Statistics
@@ -17,6 +20,7 @@ Key = tuple[str, int | None, int]
 """Names a passage: its content, its page and its number. Speech has no page."""
 
 _WORDED = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,19 @@ class Passage:
     box: tuple[float, float, float, float] | None = None
     start: float | None = None
     end: float | None = None
+    times: tuple[tuple[int, float], ...] = ()
+    """Where its words came at several times: rising offsets in `text`, each with when the text from there on came."""
+
+    def start_of(self, spans: Iterable[tuple[int, int]]) -> float | None:
+        """Return when the spans' words begin to appear in the row that has most of them. Of equals, the earliest."""
+        if self.start is None or not self.times:
+            return self.start
+        times, rows = [(0, self.start), *self.times], defaultdict[int, list[tuple[float, str]]](list)
+        for word in (word for span in spans for word in _WORD.finditer(self.text, *span)):
+            time = times[bisect(times, word.start(), key=itemgetter(0)) - 1][1]
+            rows[self.text.rfind("\n", 0, word.start())].append((time, word[0].casefold()))
+        ranked = ((-len({word for _, word in row}), min(row)[0]) for row in rows.values())
+        return min(ranked, default=(0, self.start))[1]
 
     @property
     def worded(self) -> bool:
@@ -83,6 +100,11 @@ class Match:
     score: float
     highlights: tuple[tuple[int, int], ...] = ()
     """The spans of the passage's text that have the query's words, in code points."""
+
+    @property
+    def start(self) -> float | None:
+        """In a recording, when the words that matched appear."""
+        return self.passage.start_of(self.highlights)
 
 
 @dataclass(frozen=True, slots=True)

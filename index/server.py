@@ -65,6 +65,7 @@ DEFINITION: Json = {
                     "box": {"properties": {corner: {"type": "float"} for corner in _CORNERS}},
                     "start": {"type": "double"},
                     "end": {"type": "double"},
+                    "times": {"properties": {"offset": {"type": "integer"}, "start": {"type": "double"}}},
                 },
             },
             "terms": {
@@ -89,6 +90,7 @@ def encode(document: Document) -> Json:
             "start": passage.start,
             "end": passage.end,
         }
+        | ({"times": [{"offset": offset, "start": start} for offset, start in passage.times]} if passage.times else {})
         for passage in document.passages
     ]
     place = {"content": document.content, "page": document.page, "first": document.passages[0].number}
@@ -197,5 +199,6 @@ def _decode(record: Json) -> Document:
     passages = []
     for region in record["regions"]:
         box = (corners := region.get("box")) and tuple(corners[corner] for corner in _CORNERS)
-        passages.append(Passage(**{**region, "box": box}))
+        times = tuple((each["offset"], each["start"]) for each in region.get("times", ()))
+        passages.append(Passage(**{**region, "box": box, "times": times}))
     return Document(record["content"], record.get("page"), tuple(passages), record.get("scene"))

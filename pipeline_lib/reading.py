@@ -75,7 +75,7 @@ class PageReader:
             sight = sight or self._look(pixels)
             lines = self._words.read(page, pixels, sight) if known is None else tuple(known)
             reading = self._lay_out(page, pixels, sight, lines)
-        regions = with_times(page, reading.regions)
+        regions = with_times(page, reading.regions, reading.lines)
         self._repeats.add(pixels, regions)
         return replace(reading, regions=regions)
 

@@ -108,6 +108,8 @@ class Region:
     """For a figure, a table or a listing: where its caption is among the page's regions, counting from 0."""
     start: float | None = None
     """In a recording, when it first appears."""
+    times: tuple[tuple[int, float], ...] = ()
+    """Where its words came at several times: rising offsets in ``text``, each with when the text from there on came."""
 
 
 @dataclass(frozen=True, slots=True)

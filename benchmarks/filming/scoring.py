@@ -1,5 +1,6 @@
 """Scores a summary against a lecture's truth. Scores are counts, so that those of several lectures add up."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -9,6 +10,8 @@ import numpy as np
 from benchmarks.filming.boxes import share_within
 from benchmarks.filming.holding import Examiner
 from benchmarks.filming.script import words_of
+from index.records import Passage
+from pipeline_lib.summary.timing import words_in
 
 TOLERANCE = 1.0
 """Seconds by which a cut or a first appearance may be off."""
@@ -107,13 +110,15 @@ def score_returns(truth, pages, holdings):
     return score
 
 
-def score_times(truth, pages, holdings, regions):
-    """A region starts with its earliest item. A late item, such as a fourth bullet, should start its own region.
+def score_times(truth, pages, holdings, regions, lines=None):
+    """A region starts with its earliest item. A hit on a late item, such as a fourth bullet, should start with that.
+
+    That hit is what a search for the item's words gives. Where none were read, it starts with the region.
 
     An item appears between its first stroke and the moment at which half of it is in view.
     """
     score, met = Score(), set()
-    for page, holding, found in zip(pages, holdings, regions, strict=True):
+    for page, holding, found, read in zip(pages, holdings, regions, lines or [()] * len(pages), strict=True):
         boxes = {place: box for place, box in holding.whole.items() if truth.items[place].shown}
         for region in found if page.same_as is None else ():
             own = [
@@ -123,14 +128,25 @@ def score_times(truth, pages, holdings, regions):
             for place in (place for place in own if place not in met):
                 item = truth.items[place]
                 last = min(truth.items[p].glimpsed for p in own) if place == own[0] else item.glimpsed
-                right = item.start - TOLERANCE <= region.start <= last + TOLERANCE
                 if place == own[0]:
+                    right = item.start - TOLERANCE <= region.start <= last + TOLERANCE
                     fault = f"item {place}, page {page.number}: {region.start:.1f} s, not {item.start:.1f}-{last:.1f}"
                     score.mark("times", right, fault)
                 if item.start > truth.segments[holding.segment].start + TOLERANCE:
-                    score.mark("late", right)
+                    start = _hit_start(region, read, boxes[place])
+                    fault = f"item {place}, page {page.number}: {start:.1f} s, not {item.start:.1f}-{last:.1f}"
+                    score.mark("late", item.start - TOLERANCE <= start <= last + TOLERANCE, fault)
         met.update(boxes)
     return score
+
+
+def _hit_start(region, lines, box):
+    """Search the region for the words whose middles are in a box, and highlight them wherever its text has them."""
+    x0, y0, x1, y1 = box
+    placed = ((line.text.strip()[a:b], at) for line in lines for a, b, at in words_in(line))
+    words = {word for word, at in placed if x0 < at.x < x1 and y0 < at.y < y1}
+    passage = Passage(1, region.kind, region.text, region.salience, start=region.start, times=region.times)
+    return passage.start_of(word.span() for word in re.finditer(r"\S+", region.text) if word[0] in words)
 
 
 def score_matches(truth, pages, holdings, matches):

@@ -94,9 +94,9 @@ class Grouping:
         known, found = {(each.file, each.page) for each in links} | {(hit.file, hit.page)}, {}
         for member in group:
             if not member.spoken and (spot := (member.place.file, member.page)) not in known:
-                shown, passage = member.place.shown, member.match.passage
+                shown, match = member.place.shown, member.match
                 relation = Relation.SHOWN if is_recording(shown) else Relation.TWIN
-                found[spot] = self._ties.link(relation, shown, member.page, passage.start, passage.end)
+                found[spot] = self._ties.link(relation, shown, member.page, match.start, match.passage.end)
         return list(found.values())
 
     def _member(self, match: Match, selection: Selection) -> Member:
@@ -125,7 +125,7 @@ def plain_hit(selection: Selection, match: Match, page: int | None) -> Hit:
         course=place.entry.course,
         term=place.entry.term,
         page=page,
-        start=passage.start,
+        start=match.start,
         end=passage.end,
         kind=passage.kind,
         box=passage.box,
@@ -153,11 +153,11 @@ def _precedence(member: Member, best: Member) -> tuple[bool, bool, int]:
 
 
 def _timed(link: Link, group: Sequence[Member]) -> Link:
-    """Have a showing start when its matching region appears, if that is known."""
+    """Have a showing start when its matching words appear, if that is known."""
     if link.relation is Relation.SHOWN:
         for member in group:
             if not member.spoken and (member.place.file, member.page) == (link.file, link.page):
-                return replace(link, start=member.match.passage.start)
+                return replace(link, start=member.match.start)
     return link
 
 

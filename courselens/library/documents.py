@@ -30,12 +30,18 @@ def _pages(result: Result) -> Iterator[Document]:
     pages = zip(tables.load_times(result), tables.load_regions(result), tables.load_scenes(result), strict=True)
     for (page, start, end), regions, scene in pages:
         passages = tuple(
-            Passage(number, region.kind.value, text, region.salience, region.box, region.start or start, end)
+            _passage(number, region, text, region.start or start, end)
             for number, region in enumerate(regions, 1)
             if ((text := _captioned(region, regions)) or region.kind in WORDLESS) and region.kind is not Kind.PRESENTER
         )
         if passages:
             yield Document(result.content, page, passages, scene)
+
+
+def _passage(number: int, region: Region, text: str, start: float | None, end: float | None) -> Passage:
+    caption = len(text.rstrip()) - len(region.text.rstrip())
+    times = tuple((caption + offset, time) for offset, time in region.times)
+    return Passage(number, region.kind.value, text, region.salience, region.box, start, end, times)
 
 
 def _captioned(region: Region, regions: Sequence[Region]) -> str:

@@ -30,6 +30,7 @@ _REGIONS = pa.list_(
             **_RATINGS,
             "caption": pa.int32(),
             "start": pa.float64(),
+            "times": pa.list_(pa.struct({"offset": pa.int32(), "start": pa.float64()})),
         }
     )
 )
@@ -129,7 +130,7 @@ def load_words(result: Result) -> Iterator[tuple[Line, ...]]:
 
 def load_regions(result: Result) -> Iterator[tuple[Region, ...]]:
     for row in _rows(result, "regions"):
-        yield tuple(Region(**r | {"kind": Kind(r["kind"]), "box": tuple(r["box"])}) for r in row["regions"])
+        yield tuple(map(_region, row["regions"]))
 
 
 def load_scenes(result: Result) -> list[str | None]:
@@ -162,6 +163,12 @@ def count_rows(result: Result, stage: str) -> int:
 
 def _lines(rows: list[_Row]) -> tuple[Line, ...]:
     return tuple(Line(tuple(row["box"]), row["text"], row["confidence"], Face(row["face"])) for row in rows)
+
+
+def _region(row: _Row) -> Region:
+    times = tuple((each["offset"], each["start"]) for each in row.get("times", ()))
+    typed: _Row = {"kind": Kind(row["kind"]), "box": tuple(row["box"]), "times": times}
+    return Region(**row | typed)
 
 
 def _pack(stage: str, rows: Iterator[_Row], fault: str | None = None) -> bytes:

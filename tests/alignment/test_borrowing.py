@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pipeline_lib.models.files import BUNDLED
 from pipeline_lib.models.runtime import engine
 from pipeline_lib.raster import decode_grey, encode
-from pipeline_lib.records import Appearance, Face, Kind, Page
+from pipeline_lib.records import Appearance, Face, Kind, Page, Region
 from pipeline_lib.stages import PageReader
 from pipeline_lib.summary.alignment import Deck, align
 from pipeline_lib.summary.alignment.loans import lay
@@ -128,6 +128,13 @@ def test_each_region_has_the_time_of_its_own_ink(lending):
     came = tuple(Appearance(line.box, time) for line, time in zip(lent.lines[1], (0, 2, 4, 6), strict=True))
     (reading,) = read([screen(SUM)], lent if lending else replace(lent, lines={}), appearances=came)
     assert [region.start for region in reading.regions[:2]] == [0, 2]
+
+
+def test_a_block_of_bullets_has_the_time_of_each():
+    came = tuple(Appearance(line.box, time) for line, time in zip(deck([SUM]).lines[1], (0, 2, 4, 6), strict=True))
+    lent = replace(deck([SUM]), regions=lambda _: [Region(Kind.TEXT, (0, 0, 1, 1), "\n".join(SUM), 0.5)])
+    ((block,),) = (reading.regions for reading in read([screen(SUM)], lent, appearances=came))
+    assert block.times == tuple(zip(map(block.text.index, SUM[1:]), (2, 4, 6), strict=True))
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (9, 700), (700, 9), (90, 160)])

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from benchmarks.pictures_photos import crop_of, photo_of
+from benchmarks.stocking import Stock
 from courselens import search
 from courselens.errors import UsageError
 from courselens.finding import Filters, NotFound, Question, Searcher
 from courselens.finding.retrieval import WORDS_ONLY
 from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.raster import encode
+from pipeline_lib.records import Kind, Page, Region
 from tests.finding import campus
 from tests.pictures import drawing
 
@@ -42,6 +44,15 @@ def test_a_slide_its_twin_its_showings_and_its_speech_are_one_hit(view):
         ("twin", "ml/deck", None),
     ]
     assert replace(view.hit(hit.id), links=()) == replace(hit, score=0, highlights=(), said="", links=())
+
+
+def test_a_hit_on_a_late_bullet_starts_where_that_appears(plain):
+    text, box = "Walruses dive\nSeals dive and hunt\nOrcas hunt", (0.1, 0.1, 0.9, 0.5)
+    listing = Region(Kind.CODE, box, text, 0.5, caption=1, start=10.0, times=((14, 20.0), (34, 30.0)))
+    regions = [listing, Region(Kind.TEXT, (0.1, 0.6, 0.9, 0.7), "The animals of the Arctic", 0.1, start=5.0)]
+    campus.stock(plain, [Stock(campus.entry("ml/talk.mp4"), [(Page(1, campus.jpeg(1), 5.0, 60.0), regions)])])
+    starts = {"walruses": 10, "dive": 10, "seals": 20, "hunt": 20, "dive hunt": 20, "orcas hunt": 30}
+    assert {words: search(words, settings=plain)[0].start for words in starts} == starts
 
 
 def test_a_hit_starts_when_its_own_region_appears(view):

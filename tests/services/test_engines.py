@@ -41,6 +41,14 @@ def test_an_update_that_is_repeated_doubles_nothing(shelf):
     assert {match.document for match in shelf.search(index, held, "walrus", "speech", 9)} == set(speech)
 
 
+def test_a_match_starts_when_its_words_came(shelf):
+    late = Document("a", 1, (Passage(1, "text", "walrus\nseal", 0.5, (0.0, 0.0, 1.0, 1.0), 1.5, 9.0, ((7, 4.5),)),))
+    held = shelf.hold(late)
+    index = shelf.update(None, {}, held)
+    found = [shelf.search(index, held, word, None, 1)[0] for word in ("walrus", "seal")]
+    assert [(match.document, match.start) for match in found] == [(late, 1.5), (late, 4.5)]
+
+
 def test_an_index_of_another_version_is_built_anew(shelf):
     held = shelf.hold(page("a", "walrus"))
     old = replace(shelf.update(None, {}, {}), version="0")

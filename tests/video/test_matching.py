@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline_lib.media.video import open_video
-from pipeline_lib.records import Appearance, Kind, Page, Region
+from pipeline_lib.records import Appearance, Kind, Line, Page, Region
 from pipeline_lib.summary.instances import Instance
 from pipeline_lib.summary.kalman import BoxFilter
 from pipeline_lib.summary.matching import match
@@ -57,6 +57,21 @@ def test_a_region_starts_with_its_own_ink():
     regions = [Region(Kind.TEXT, box, "", 1.0) for box in boxes]
     assert [each.start for each in with_times(Page(1, b"", 10, 20, appearances=tuple(ink)), regions)] == [2, 14, 14, 10]
     assert [each.start for each in with_times(Page(1, b""), regions)] == [None] * 4
+
+
+def test_words_that_come_later_than_their_region_have_times_of_their_own():
+    rows = [(0.1, y, 0.5, y + 0.05) for y in (0.1, 0.2, 0.3, 0.4)]
+    lines = list(map(Line, rows, ["left over", "sum of squares", "sum", "abcd efgh"]))
+    ink = [
+        *map(Appearance, rows, (2, 12, 14)),
+        Appearance((0.1, 0.24, 0.18, 0.25), 19),  # an underline
+        Appearance((0.1, 0.4, 0.28, 0.45), 16),  # written by hand, a word at a time
+        Appearance((0.32, 0.4, 0.5, 0.45), 18),
+    ]
+    region = Region(Kind.TEXT, (0.1, 0.1, 0.5, 0.45), "\n".join(line.text for line in lines), 1.0)
+    (timed,) = with_times(Page(1, b"", 10, 20, appearances=tuple(ink)), [region], lines[::-1])
+    assert (timed.start, timed.times) == (12, ((0, 10), (10, 12), (25, 14), (29, 16), (34, 18)))
+    assert with_times(Page(1, b"", 10, 20), [region], lines)[0].times == ()
 
 
 @pytest.mark.parametrize(("preset", "spare"), [("veryfast", 3), ("medium", 0)])
