@@ -165,3 +165,16 @@ def test_a_broken_word_is_not_borrowed_without_its_other_half():
     for tail, confirmed in (("val of each group", {0, 1, 2}), ("nal of each group", {0})):
         frame = decode_grey(encode(screen((*head, tail), leading=34)))
         assert lay((lent, 1), decode_grey(lent.jpeg(1)), frame, np.eye(3)).lines.keys() == confirmed
+
+
+def test_a_full_stop_is_no_hyphen_so_its_line_is_borrowed_without_the_next():
+    head = "Title", "Report the typical gap.", "Plot the group."
+    lent, frame = deck([(*head, "Take 12 samples")]), decode_grey(encode(screen((*head, "Take 17 samples"))))
+    assert lay((lent, 1), decode_grey(lent.jpeg(1)), frame, np.eye(3)).lines.keys() == {0, 1, 2}
+
+
+def test_the_still_side_of_a_webcam_tile_costs_no_detector(work):
+    picture = screen(SUM)
+    picture[560:, 1040:] = np.random.default_rng(0).integers(60, 200, (160, 240, 1))
+    read([picture], deck([SUM]), moving=((1110 / 1280, 560 / 720, 1, 1),))
+    assert "page" not in work

@@ -19,7 +19,7 @@ from pipeline_lib.summary.alignment.pointers import is_speck
 from pipeline_lib.summary.alignment.poses import placed
 
 MOST_SPECKS = 3  # more are a drawing
-FRINGE = 0.05  # of the frame: a webcam tile may reach so far beyond the part of it that moves
+FRINGE = 0.08  # of the frame: a webcam tile may reach so far beyond the part of it that moves
 IN_PLACE = 0.4  # share of a line that was read which lies where the page has unconfirmed ones
 MOST_UNREAD = 0.5  # of the frame; detecting lines in more costs about as much as the whole detector
 

@@ -17,6 +17,7 @@ from pipeline_lib.summary.alignment.records import Leaf
 ROOM = 0.02  # of the frame: the blank that the detector is given around what it is to read
 REPLACED = 0.6  # share of a recognised line's box that borrowed lines must cover to take its place
 HYPHEN = 0.2  # of a line's height: a hyphen is longer than this, and thinner
+ROUND = 1.4  # a full stop is at most this many times wider than high
 IN_VIEW = 0.98  # of a line's box; less means that a character may be cut off
 
 
@@ -79,7 +80,7 @@ def lay(leaf: Leaf, picture: Pixels, frame: Pixels, pose: Pose) -> Loan:
         else:
             doubted[at] = in_frame(box)
     for at in sorted(lines, reverse=True):  # a broken word is stored whole, so its line holds a part of the next
-        if at + 1 in doubted and _ends_in_hyphen(picture, leaf[0].lines[leaf[1]][at].box):
+        if at + 1 in doubted and _ends_in_hyphen(picture, leaf[0].lines[leaf[1]][at]):
             doubted[at] = lines.pop(at).box
     return Loan(leaf, pose, drawn, lines, doubted)
 
@@ -90,11 +91,14 @@ def in_frame(box: Box) -> Box:
     return x0, y0, x1, y1
 
 
-def _ends_in_hyphen(picture: Pixels, box: Box) -> bool:
+def _ends_in_hyphen(picture: Pixels, line: Line) -> bool:
     """Whether the last of a line's ink is one thin stroke that is clear of the line's top and bottom."""
-    _, y0, x1, y1 = pixel_box(box, picture.shape)
+    _, y0, x1, y1 = pixel_box(line.box, picture.shape)
     end = picture[y0:y1, max(x1 - round(HYPHEN * (y1 - y0)) - 1, 0) : x1].astype(np.int16)
-    rows = np.flatnonzero(abs(end - end[0, -1]).max(axis=1) > np.ptp(end) / 2)
+    ink = abs(end - end[0, -1]) > np.ptp(end) / 2
+    rows = np.flatnonzero(ink.any(axis=1))
+    if line.text.endswith(".") and ink.any(axis=0).sum() <= ROUND * len(rows):
+        return False  # a full stop is clear of the bottom too, where some letter descends
     return bool(len(rows) and np.ptp(rows) < HYPHEN * len(end) and HYPHEN < rows.mean() / len(end) < 1 - HYPHEN)
 
 
