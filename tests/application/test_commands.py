@@ -47,7 +47,7 @@ def test_analyze_prints_a_line_a_file_and_draws_namesakes_apart():
     assert "folder" in folder["error"] and missing["pages"] == [] and spoken["cues"][0]["text"] == "said"
     (page,) = first["pages"]
     assert (first["source"], page["page"], page["start"], page["end"]) == ("a/deck.pdf", 1, None, None)
-    assert page["regions"][0].keys() == {"kind", "box", "text", "salience", "confidence", "caption", "start"}
+    assert page["regions"][0].keys() == {"kind", "box", "text", "salience", "confidence", "caption", "start", "times"}
     assert second["pages"][0]["regions"][0]["text"] == "Badger"
     assert [Image.open(path).format for path in Path("drawn").iterdir()] == ["JPEG", "JPEG"]
     assert not Path("courselens-library").exists()
