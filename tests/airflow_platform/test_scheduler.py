@@ -148,7 +148,7 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
 
     minio.client().create_bucket(Bucket=(models := f"models-{uuid.uuid4().hex}"))
     campus.put("ocr-2/recogniser.onnx", (misreading(campus.folder, "yz") / "recogniser.onnx").read_bytes(), models)
-    client.set_variable("courselens_queries", json.dumps([{"query": "variance", "source": "statistics/week 1.pdf"}]))
+    client.set_variable("courselens_queries", "query,source\nvariance,statistics/week 1.pdf\n")
     (asset,) = client.request("GET", "/api/v2/assets?name_pattern=courselens_models")["assets"]
     embedder = small_models["COURSELENS_EMBEDDER"]
     event = {"asset_id": asset["id"], "extra": {"model": f"s3://{models}/ocr-2", "embedder": embedder}}
