@@ -25,6 +25,7 @@ from benchmarks.scale import questions, timed
 from benchmarks.scale_library import build
 from courselens.finding import Question, Searcher
 from courselens.settings import load_settings
+from pipeline_lib.models.runtime import limit_threads
 
 CONNECTIONS = 64
 
@@ -76,6 +77,7 @@ def main():
     settings = load_settings(library=options.library)
     list(build(settings, options.regions))
     texts = questions(settings, options.regions, int(options.rate * options.seconds))[0]
+    limit_threads(1)
     searcher = Searcher(settings)
     searcher.edition().prepare()
     direct = timed(lambda text: bool(searcher.view().search(Question(text)).hits), texts[:300])

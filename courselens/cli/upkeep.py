@@ -1,5 +1,6 @@
 """The commands that look after a library: its generations, its erasures and its health."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -30,6 +31,9 @@ def run_reindex(
     note_failures(report.failed)
     sys.exit(FAILED if report.failed or not report.live else 0)
 
+BACKGROUND = 15
+"""A reindex is this much nicer than others, so that a server on the same machine keeps its cores."""
+
 
 @click.command()
 @library_option
@@ -53,6 +57,7 @@ def reindex(
     """Build a new generation, check it, and make it live. Searches and ingests go on meanwhile."""
     from courselens.jobs.reindex import reindex
 
+    os.nice(BACKGROUND)
     job = partial(reindex, library=library, model=model, embedder=embedder, speech_model=speech_model, workers=workers)
     run_reindex(job, queries, tolerance, as_json)
 

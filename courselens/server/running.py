@@ -1,5 +1,6 @@
 """Runs the application on uvicorn, in this process or in several that share its socket."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -45,6 +46,7 @@ def run(settings: Settings, listener: socket.socket, processes: int) -> None:
 
 def _warm_app(settings: Settings, key: str | None = None) -> FastAPI:
     limit_threads(1)
+    gc.freeze()  # or each full collection walks all the libraries' objects, and stalls the answers under way
     app = create_app(settings, key)
     try:
         app.state.site.searcher.edition().prepare()
