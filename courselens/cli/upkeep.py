@@ -15,6 +15,9 @@ from courselens.cli.output import note_failures, show_json
 if TYPE_CHECKING:
     from courselens.jobs.reindex import ReindexReport
 
+BACKGROUND = 15
+"""A reindex is this much nicer than others, so that a server on the same machine keeps its cores."""
+
 
 def run_reindex(
     job: Callable[..., "ReindexReport"], queries: str | None, tolerance: float | None, as_json: bool
@@ -30,9 +33,6 @@ def run_reindex(
     (show_json if as_json else text.show_reindex)(report)
     note_failures(report.failed)
     sys.exit(FAILED if report.failed or not report.live else 0)
-
-BACKGROUND = 15
-"""A reindex is this much nicer than others, so that a server on the same machine keeps its cores."""
 
 
 @click.command()
