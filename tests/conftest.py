@@ -13,6 +13,8 @@ from infra.servers import Minio, OpenSearch, Postgres, Redis, programs, scratch_
 
 # Only the tests that ask for `small_models` pay for speech and meaning.
 os.environ.update(COURSELENS_SPEECH="false", COURSELENS_EMBEDDER="none")
+# Tests run side by side, and a pool of threads that waits by spinning crawls when the other cores are busy.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session", autouse=True)
