@@ -1,9 +1,12 @@
 """Sounds for the tests, and the ffmpeg command that packs them."""
 
+import os
+import shutil
 import subprocess
 import wave
 
 import numpy as np
+import pytest
 
 from pipeline_lib.media.audio import RATE
 
@@ -12,6 +15,8 @@ PICTURE = "-f", "lavfi", "-i", "color=white:64x48:r=2"
 
 def ffmpeg(*arguments):
     """Run ffmpeg, and return the last argument: the file that it wrote."""
+    if not shutil.which("ffmpeg"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("install Debian's ffmpeg")
     subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True, timeout=60)
     return arguments[-1]
 
