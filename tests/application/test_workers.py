@@ -21,6 +21,7 @@ def outcomes(*names, watcher=None, **settings):
 
 
 def test_a_crash_fails_one_task_and_says_whether_to_try_again():
+    others = set(psutil.Process().children())  # such as the servers of other tests in this process
     crashed, first, killed, bad, no_tool, bug, last = outcomes(
         "segfault", "fine", "killed", "bad", "no tool", "bug", "fine", workers=1
     )
@@ -29,7 +30,7 @@ def test_a_crash_fails_one_task_and_says_whether_to_try_again():
     assert "killed" in killed.error and not killed.lasting
     assert (bad, no_tool) == (Failed("bad", lasting=True), Failed("no tool", lasting=False))
     assert "KeyError" in bug.error and not bug.lasting
-    assert psutil.Process().children() == []
+    assert set(psutil.Process().children()) <= others
 
 
 def test_a_hang_is_stopped_but_slow_progress_is_not():
