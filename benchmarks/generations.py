@@ -48,16 +48,14 @@ print(sum(len(model.passages(texts)) for texts in json.loads(Path(sys.argv[3]).r
 """
 
 
-def warm_copy(original, scratch):
-    """A machine that ingests has the live index in its cache. Objects never change, so links serve as copies."""
-    copy = shutil.copytree(original, scratch / "library", copy_function=os.link)
-    command("search", copy, "warm")
-    return copy
+def linked_copy(original, scratch):
+    """A library's objects never change, so links serve as copies."""
+    return shutil.copytree(original, scratch / "library", copy_function=os.link)
 
 
 def time_embedder(options, scratch):
     """Embedding alone is a process that opens the model and is handed each file's texts. Both take one core."""
-    settings, name = load_settings(library=warm_copy(options.library, scratch)), options.embedder
+    settings, name = load_settings(library=linked_copy(options.library, scratch)), options.embedder
     embedder(name, settings.prepared_models)  # fetched and prepared once, for both
     library, texts = Library(settings), []
     if library.snapshot().manifest.live.embedder == pinned(name, settings.prepared_models):
@@ -67,6 +65,7 @@ def time_embedder(options, scratch):
         texts.append(list(dict.fromkeys(text for *_, text in rows)))
     (scratch / "texts.json").write_text(json.dumps(texts))
     alone = run(sys.executable, "-c", _ALONE, name, settings.prepared_models, scratch / "texts.json")
+    command("search", settings.library, "warm")  # a machine that ingests has the live index in its cache
     change = command("reindex", settings.library, "--embedder", name, "--workers", "1")
     return {
         "Texts": sum(map(len, texts)),
@@ -77,10 +76,13 @@ def time_embedder(options, scratch):
 
 
 def time_publish(options, scratch):
-    library, course = warm_copy(options.library, scratch), scratch / "media" / "course"
+    """An earlier deck brings the live indices into the cache, where a machine that ingests has them."""
+    library, course = linked_copy(options.library, scratch), scratch / "media" / "course"
     course.mkdir(parents=True)
+    write_deck(course / "earlier.pdf", 1)
+    ingest(course.parent, library)
     write_deck(course / "deck.pdf", 1)
-    full, empty = ingest(course.parent, library), ingest(course.parent, scratch / "empty")
+    full, empty = ingest(course.parent, library), ingest(course / "deck.pdf", scratch / "empty")
     return {
         "Into the library, s": full.wall,
         "Into the library, CPU s": full.cpu,
