@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Callable, Mapping
 from configparser import ConfigParser
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -14,6 +13,7 @@ from urllib.parse import unquote
 from courselens.errors import UsageError
 from courselens.server.options import Serving
 from courselens.services.access import S3Access, split_url
+from courselens.typos import TOML_ADVICE, check_variables, nearest
 
 Location = str | os.PathLike[str]
 """Where a source or a library is: a path, or ``s3://bucket/prefix``."""
@@ -82,7 +82,8 @@ class Settings:
             if parts.password and not self.search_password:
                 object.__setattr__(self, "search_password", unquote(parts.password))
         if self.search_client not in SEARCH_CLIENTS:
-            raise UsageError(f"search_client must be {' or '.join(SEARCH_CLIENTS)}, not {self.search_client!r}")
+            hint = nearest(self.search_client, SEARCH_CLIENTS)
+            raise UsageError(f"search_client must be {' or '.join(SEARCH_CLIENTS)}, not {self.search_client!r}; {hint}")
         if bool(self.search_user) != bool(self.search_password):
             raise UsageError("search_user and search_password must be given together")
         if self.search_user and self.search_api_key:
@@ -96,7 +97,7 @@ class Settings:
 def _text(name: str, value: object) -> str:
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(text, str) or not text:
-        raise UsageError(f"the setting {name} must be text, and not empty")
+        raise UsageError(f"the setting {name} must be text in quotes, and not empty")
     return text
 
 
@@ -141,6 +142,9 @@ _S3_PLACE, _S3_KEYS = ("endpoint", "region", "ca_bundle"), ("access_key", "secre
 
 NAMES = (*_PLAIN, *_SERVING, *(f"{side}_{part}" for side in ("s3", *_SIDES) for part in (*_S3_PLACE, *_S3_KEYS)))
 """All that the file and the environment can set."""
+_PREFIX = "COURSELENS_"
+_OTHER_VARIABLES = ("AIRFLOW_", "STACK_", "SERVERS", "TEST_", "CORPUS")
+"""Those of the DAGs, the stack, the tests and the benchmarks begin so, after the prefix."""
 
 
 def load_settings(**overrides: object) -> Settings:
@@ -150,11 +154,12 @@ def load_settings(**overrides: object) -> Settings:
     """
     written = _read_file()
     if unknown := sorted(written.keys() - NAMES):
-        (nearest,) = get_close_matches(unknown[0].lower(), NAMES, n=1, cutoff=0)
-        raise UsageError(f"{SETTINGS_FILE} has an unknown setting {unknown[0]!r}; the nearest is {nearest!r}")
+        raise UsageError(f"{SETTINGS_FILE} has an unknown setting {unknown[0]!r}; {nearest(unknown[0], NAMES)}")
     if unknown := sorted(overrides.keys() - {*NAMES, *_SIDES}):
-        raise UsageError(f"there is no setting {unknown[0]!r}")
-    variables = {name: value for name in NAMES if (value := os.environ.get(f"COURSELENS_{name.upper()}"))}
+        raise UsageError(f"there is no setting {unknown[0]!r}; {nearest(unknown[0], NAMES)}")
+    check_variables(_PREFIX, NAMES, _OTHER_VARIABLES)
+    # A file of variables that was saved on Windows leaves a carriage return after each value.
+    variables = {name: value for name in NAMES if (value := os.environ.get(_PREFIX + name.upper(), "").strip())}
     given = written | variables | {name: value for name, value in overrides.items() if value is not None}
     values: dict[str, Any] = {name: _READERS.get(name, _text)(name, given[name]) for name in NAMES if name in given}
     sides: dict[str, Any] = {side: given.get(side) or _s3_access(side, values) for side in _SIDES}
@@ -184,5 +189,9 @@ def _read_file() -> dict[str, object]:
         return tomllib.loads(SETTINGS_FILE.read_text("utf-8-sig"))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{SETTINGS_FILE} cannot be read: {error}") from error
+    except OSError as error:
+        raise UsageError(f"{SETTINGS_FILE} cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{SETTINGS_FILE} cannot be read: save it as UTF-8, as TOML must be") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{SETTINGS_FILE} cannot be read: {error}. {TOML_ADVICE}") from error

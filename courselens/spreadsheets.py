@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from courselens.errors import UsageError
+from pipeline_lib.media.plain_text import WESTERN, decoded
 
 LARGEST_FILE = 200_000_000
 """Bytes. Every enrolment of a university of 100,000 students is about half of this."""
@@ -32,25 +33,8 @@ def heading(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool], needed: str) -> Sheet:
-    """Find the first row whose headings satisfy `is_header`. If there is none, the error says what is `needed`."""
-    text = _text(path)
-    found = []
-    for separator in SEPARATORS:
-        rows = _rows(path, text, separator, strict=False)
-        for _, (line, cells) in zip(range(TITLE_ROWS), rows, strict=False):
-            if is_header(header := [heading(cell) for cell in cells]):
-                found.append((line, separator, header))
-                break
-    if not found:
-        raise UsageError(f"{path} needs a header row with {needed}")
-    start, separator, header = min(found, key=lambda each: (each[0], -len(each[2])))
-    return Sheet(header, _body(path, _rows(path, text, separator, strict=True, after=start), header))
-
-
-def _text(path: Path) -> str:
-    from bs4 import UnicodeDammit
-
+def sheet_text(path: Path) -> str:
+    """Return what a CSV file holds."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UsageError(f"{path} is larger than the limit of {LARGEST_FILE:,} bytes")
@@ -59,10 +43,28 @@ def _text(path: Path) -> str:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     if data.startswith(_WORKBOOKS):
         raise UsageError(f"{path} is a workbook: save it as CSV")
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        return decoded(data, WESTERN)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from error
 
 
-def _rows(path: Path, text: str, separator: str, *, strict: bool, after: int = 0) -> Iterator[tuple[int, list[str]]]:
+def read_sheet(name: str, text: str, is_header: Callable[[Sequence[str]], bool], needed: str) -> Sheet:
+    """Find the first row whose headings satisfy `is_header`. If there is none, the error says what is `needed`."""
+    found = []
+    for separator in SEPARATORS:
+        rows = _rows(name, text, separator, strict=False)
+        for _, (line, cells) in zip(range(TITLE_ROWS), rows, strict=False):
+            if is_header(header := [heading(cell) for cell in cells]):
+                found.append((line, separator, header))
+                break
+    if not found:
+        raise UsageError(f"{name} needs a header row with {needed}")
+    start, separator, header = min(found, key=lambda each: (each[0], -len(each[2])))
+    return Sheet(header, _body(name, _rows(name, text, separator, strict=True, after=start), header))
+
+
+def _rows(name: str, text: str, separator: str, *, strict: bool, after: int = 0) -> Iterator[tuple[int, list[str]]]:
     """A strict reading refuses a quote that is never closed, which would swallow the rows after it."""
     lines = io.StringIO(text, newline="")
     for _ in range(after):
@@ -76,13 +78,13 @@ def _rows(path: Path, text: str, separator: str, *, strict: bool, after: int = 0
             begins = after + reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise UsageError(f"{path}, line {begins}: the quotes do not pair up ({error})") from error
+            raise UsageError(f"{name}, line {begins}: the quotes do not pair up ({error})") from error
 
 
-def _body(path: Path, rows: Iterator[tuple[int, list[str]]], header: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+def _body(name: str, rows: Iterator[tuple[int, list[str]]], header: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
     for line, cells in rows:
         if any(cells[len(header) :]):
-            raise UsageError(f"{path}, line {line} has more cells than the header: quote a cell that holds a separator")
+            raise UsageError(f"{name}, line {line} has more cells than the header: quote a cell that holds a separator")
         cells += [""] * (len(header) - len(cells))
         if heading(cells[0]) != header[0] or [heading(cell) for cell in cells[: len(header)]] != header:
             yield line, cells

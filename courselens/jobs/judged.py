@@ -1,7 +1,6 @@
 """Reads a team's judged queries from a CSV file: one row for each query and a place that answers it."""
 
 import re
-import tempfile
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from pathlib import Path
 from courselens.errors import UsageError
 from courselens.finding.questions import check_length
 from courselens.settings import Location
-from courselens.spreadsheets import heading, read_sheet
+from courselens.spreadsheets import heading, read_sheet, sheet_text
 
 HIGHEST_GRADE = 100
 
@@ -45,21 +44,16 @@ class JudgedQuery:
 
 def read_queries(path: Location) -> list[JudgedQuery]:
     """Read a whole file or nothing of it. A row without a query has that of the row above, as merged cells save."""
-    return _read(Path(path), str(path))
+    return parse_queries(sheet_text(Path(path)), str(path))
 
 
-def parse_queries(text: str) -> list[JudgedQuery]:
-    """Read the text of such a file."""
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "judged-queries.csv")).write_text(text, "utf-8")
-        return _read(path, "the judged queries")
+def parse_queries(text: str, name: str = "the judged queries") -> list[JudgedQuery]:
+    """Read the text of such a file, which errors call `name`."""
 
-
-def _read(path: Path, name: str) -> list[JudgedQuery]:
     def is_header(names: Sequence[str]) -> bool:
         return all(set(names) & set(_HEADINGS[column].split()) for column in ("query", "source"))
 
-    sheet = read_sheet(path, is_header, "the columns query and source, and if you wish page, time and grade")
+    sheet = read_sheet(name, text, is_header, "the columns query and source, and if you wish page, time and grade")
     columns = {column: at for column in _HEADINGS if (at := _column(name, sheet.header, column)) is not None}
     judged: list[JudgedQuery] = []
     for line, cells in sheet.rows:

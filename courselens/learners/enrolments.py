@@ -7,8 +7,8 @@ from pathlib import Path
 
 from courselens.errors import UsageError
 from courselens.learners.records import learner_id
-from courselens.sources.courses import comparable
-from courselens.spreadsheets import heading, read_sheet
+from courselens.sources.patterns import comparable
+from courselens.spreadsheets import heading, read_sheet, sheet_text
 
 # Headings as `heading` spells them.
 _LEARNERS = """learner learnerid student studentid studentnumber studentno user userid username login loginid netid
@@ -46,7 +46,8 @@ def read_enrolments(
         return not learners.isdisjoint(names) and (course is not None or not courses.isdisjoint(names))
 
     needed = f"a column {learner_column or 'learner'!r}" + ("" if course else f" and one {course_column or 'course'!r}")
-    sheet = read_sheet(path, is_header, f"{needed}. --learner-column, --course-column and --course name others")
+    needed += ". --learner-column, --course-column and --course name others"
+    sheet = read_sheet(str(path), sheet_text(path), is_header, needed)
     who = _column(path, sheet.header, learners, "--learner-column")
     what = None if course is not None else _column(path, sheet.header, courses, "--course-column")
     status = next((at for at, name in enumerate(sheet.header) if name in _STATUSES.split()), None)

@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from courselens.library.catalogue import Entry
+from courselens.sources.patterns import comparable
 from pipeline_lib.formats import Medium, medium_of
 
 # A language (en, deu, de-DE, zh-Hans, es-419), or a word that players and recorders add.
@@ -65,4 +65,4 @@ def _folder(entry: Entry) -> str:
 
 
 def _name(path: str) -> str:
-    return unicodedata.normalize("NFC", posixpath.basename(path)).casefold()
+    return comparable(posixpath.basename(path))

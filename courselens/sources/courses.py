@@ -12,6 +12,8 @@ from courselens.sources.patterns import comparable as comparable
 from courselens.sources.patterns import matcher
 from courselens.sources.restrictions import Restriction, Terms, check_keys, read_restrictions, terms_under
 from courselens.sources.source import Source, SourceFile
+from courselens.typos import TOML_ADVICE
+from pipeline_lib.media.plain_text import UNICODE, decoded
 
 LARGEST_COURSE_FILE = 1_000_000
 """Bytes. It is kept whole in the catalogue."""
@@ -39,9 +41,9 @@ def read_course_file(source: Source, file: SourceFile) -> CourseFile:
         return CourseFile(file.path, file.token, error=f"it is larger than {LARGEST_COURSE_FILE:,} bytes")
     try:
         with source.fetch(file) as path:
-            return CourseFile(file.path, file.token, path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        return CourseFile(file.path, file.token, error="it is not saved as UTF-8")
+            return CourseFile(file.path, file.token, decoded(path.read_bytes(), UNICODE))
+    except ValueError as error:  # a code page is not guessed at: a pattern that is misread would exclude nothing
+        return CourseFile(file.path, file.token, error=str(error))
     except OSError as error:
         return CourseFile(file.path, file.token, error=error.strerror or str(error))
 
@@ -55,6 +57,8 @@ def parse_course(file: CourseFile) -> Course:
         check_keys(fields, _KEYS)
         excludes = matcher("exclude", fields.get("exclude", []))
         return Course(_label(fields, "name"), _label(fields, "term"), excludes, *read_restrictions(fields))
+    except tomllib.TOMLDecodeError as error:
+        return Course(fault=f"{error}. {TOML_ADVICE}")
     except ValueError as error:
         return Course(fault=str(error))
 

@@ -11,7 +11,7 @@ def comparable(text: str) -> str:
 
 def matcher(key: str, value: object) -> Callable[[str], bool] | None:
     """Return the test for a `comparable` path, or None if there are no patterns. Raises `ValueError`."""
-    patterns = [value] if isinstance(value, str) else value
+    patterns = [value] if isinstance(value, str) and "," not in value else value  # "a/, b/" would match nothing
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise ValueError(f'{key} must be a list of patterns, such as ["exams/", "*-solutions.pdf"]')
     if not patterns:

@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from courselens.sources.patterns import matcher
+from courselens.typos import nearest
 
 EVERYONE = "*"
 """The group of all who have signed in."""
@@ -55,11 +55,11 @@ def group_name(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def terms_under(nearest: Restriction, met: Sequence[Restriction]) -> Terms:
+def terms_under(own: Restriction, met: Sequence[Restriction]) -> Terms:
     """Add up restrictions. Only the course's own ``course.toml``, the nearest, can open a file to others than staff."""
     lists = sorted({each.groups for each in met if each.groups is not None})
     release = max((each.release for each in met), default=0.0)
-    return Terms(json.dumps(lists) if nearest.groups and all(lists) else "", release)
+    return Terms(json.dumps(lists) if own.groups and all(lists) else "", release)
 
 
 def read_restrictions(fields: Mapping[str, object]) -> tuple[Restriction, tuple[Restriction, ...]]:
@@ -74,8 +74,8 @@ def read_restrictions(fields: Mapping[str, object]) -> tuple[Restriction, tuple[
 
 def check_keys(fields: Mapping[str, object], known: Sequence[str], where: str = "") -> None:
     if unknown := [key for key in fields if key not in known]:
-        (nearest,) = get_close_matches(unknown[0].lower(), known, n=1, cutoff=0)
-        raise ValueError(f"the key {unknown[0]!r}{where} is not one of {', '.join(known)}; the nearest is {nearest!r}")
+        key = unknown[0]
+        raise ValueError(f"the key {key!r}{where} is not one of {', '.join(known)}; {nearest(key, known)}")
 
 
 def _part(table: Mapping[str, object], zone: tzinfo | None) -> Restriction:

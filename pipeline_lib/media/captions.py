@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.limits import MAX_CAPTION_BYTES, check_size
+from pipeline_lib.media.plain_text import WINDOWS, decoded
 from pipeline_lib.records import Cue
 
 CARRY_SECONDS = 0.5
@@ -42,10 +43,11 @@ class Caption:
 
 def read_cues(path: Path) -> tuple[Cue, ...]:
     """Return what a caption file says, in order of time."""
-    from bs4 import UnicodeDammit  # slow to import, and the tracks inside a video do without it
-
     check_size(path, MAX_CAPTION_BYTES)
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"]).unicode_markup or ""
+    try:
+        text = decoded(path.read_bytes(), WINDOWS)
+    except ValueError as error:
+        raise MediaError(f"the file holds no WebVTT or SRT captions, or {error}") from error
     shown = list(_parse(text))
     if not shown and not text.lstrip().startswith("WEBVTT"):
         raise MediaError("the file holds no WebVTT or SRT captions")

@@ -6,14 +6,27 @@ from typing import Any
 
 from airflow.sdk import conf
 
+from courselens.errors import UsageError
 from courselens.settings import Settings
+from courselens.typos import check_variables
 from courselens_airflow.notices import notify_failure
 
 NIGHTLY = "courselens_nightly"
 
+_PREFIX = "COURSELENS_AIRFLOW_"
+_NAMES = ("schedule", "maintenance_schedule", "enrichment_schedule", "pool", "queue", "slots", "retry_seconds")
+check_variables(_PREFIX, _NAMES)
+
 
 def _variable(name: str) -> str | None:
-    return os.environ.get(f"COURSELENS_AIRFLOW_{name}") or None
+    return os.environ.get(_PREFIX + name.upper(), "").strip() or None
+
+
+def _count(name: str, default: int) -> int:
+    written = _variable(name) or str(default)
+    if not written.isdecimal():
+        raise UsageError(f"{_PREFIX}{name.upper()} must be a whole number, not {written!r}")
+    return int(written)
 
 
 def _schedule(name: str, default: str) -> str | None:
@@ -21,13 +34,13 @@ def _schedule(name: str, default: str) -> str | None:
     return None if written.lower() == "none" else written
 
 
-NIGHTLY_SCHEDULE = _schedule("SCHEDULE", "0 1 * * *")
-MAINTENANCE_SCHEDULE = _schedule("MAINTENANCE_SCHEDULE", "0 9 * * *")
+NIGHTLY_SCHEDULE = _schedule("schedule", "0 1 * * *")
+MAINTENANCE_SCHEDULE = _schedule("maintenance_schedule", "0 9 * * *")
 """After the night's budget has run out, and when somebody is there to read of a missed night."""
-ENRICHMENT_SCHEDULE = _schedule("ENRICHMENT_SCHEDULE", "none")
+ENRICHMENT_SCHEDULE = _schedule("enrichment_schedule", "none")
 """It needs labelled pages, so it runs only for a team that asks."""
 
-SLOTS = max(int(_variable("SLOTS") or Settings().workers), 1)
+SLOTS = max(_count("slots", Settings().workers), 1)
 """How many batches are expected to run at once."""
 RETRIES, RETRY_SECONDS = 2, 60
 """With pauses that double, this outlasts the restart of a server."""
@@ -40,7 +53,7 @@ SHARED: dict[str, Any] = {
     "default_args": {
         "owner": "courselens",
         "retries": RETRIES,
-        "retry_delay": timedelta(seconds=float(_variable("RETRY_SECONDS") or RETRY_SECONDS)),
+        "retry_delay": timedelta(seconds=_count("retry_seconds", RETRY_SECONDS)),
         "retry_exponential_backoff": 2.0,
     },
 }
@@ -48,7 +61,7 @@ SHARED: dict[str, Any] = {
 NOTIFYING: dict[str, Any] = {"on_failure_callback": notify_failure}
 """For the tasks whose failure somebody must hear of."""
 
-EXTRACTION: dict[str, Any] = {name: value for name in ("pool", "queue") if (value := _variable(name.upper()))}
+EXTRACTION: dict[str, Any] = {name: value for name in ("pool", "queue") if (value := _variable(name))}
 """Where batches and training run."""
 if "pool" not in EXTRACTION:
     # Airflow's default pool would start more batches than one machine has the memory for.

@@ -70,7 +70,10 @@ def test_a_course_file_that_cannot_be_trusted_closes_its_course_until_mended(sou
         ("exclude = [1]", "list of patterns"),
         ("exclude = ['exams\\a.pdf']", "between folders"),
         ("name = true", "text in quotes"),
-        ('name = "ML"'.encode("utf-16"), "UTF-8"),
+        ('exclude = "exams/, *.key"', "list of patterns"),
+        ("name = “ML”", "straight quotes"),
+        ('exlude = ["exams/"]', "the nearest is 'exclude'"),
+        ('exclude = ["Prüfung/"]'.encode("cp1252"), "UTF-8"),
     ]:
         write(source / "ml/course.toml", data)
         (failure,) = ingest(source).failed

@@ -86,7 +86,7 @@ def test_boxes_land_on_the_upright_picture(tmp_path, orientation, fields):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (coco(category="dog"), "'dog' is unknown; the accepted classes are title"),
+        (coco(category="dog"), "'dog' is unknown; the nearest is 'logo', and the accepted classes are title"),
         (coco("b.jpg"), "b.jpg is missing"),
         (coco("../outside.jpg"), "leads outside the folder"),
         (coco("link.jpg"), "leads outside the folder"),

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.image import read_image
+from pipeline_lib.media.plain_text import WESTERN, decoded
 from pipeline_lib.records import Box, Kind
 from pipeline_lib.training.samples import Label, Sample
 
@@ -32,9 +34,9 @@ _TOOL_MARKS = re.compile(r"^(?!\d{8})[0-9a-f]{8}-|(_[a-zA-Z]{3,4})?\.rf\.\w+$")
 def read_text(path: Path, root: Path) -> str:
     check_inside(path, root)
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise MediaError(f"{path}: it is not UTF-8 text") from error
+        return decoded(path.read_bytes(), WESTERN)
+    except ValueError as error:
+        raise MediaError(f"{path}: {error}") from error
 
 
 def is_inside(path: Path, root: Path) -> bool:
@@ -56,7 +58,9 @@ def make_label(name: str, box: Box, where: str) -> Label:
     """Check a class name and a box in 0..1. ``where`` begins the message of a refusal."""
     kind = _KINDS.get(re.sub(r"[\s_-]+", "-", name.strip().casefold()))
     if kind is None:
-        raise MediaError(f"{where}: the class {name!r} is unknown; the accepted classes are {', '.join(_KINDS)}")
+        (nearest,) = get_close_matches(name.casefold(), _KINDS, n=1, cutoff=0)
+        accepted = f"the nearest is {nearest!r}, and the accepted classes are {', '.join(_KINDS)}"
+        raise MediaError(f"{where}: the class {name!r} is unknown; {accepted}")
     if not all(-OVERHANG <= side <= 1 + OVERHANG for side in box):
         raise MediaError(f"{where}: a box lies outside its picture")
     x0, y0, x1, y1 = (min(max(side, 0.0), 1.0) for side in box)
