@@ -39,9 +39,11 @@ pins: .venv/.installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# pip compiles no checkout, and where Python may not write bytecode, every process would compile it anew.
 .venv/.installed-base: requirements.txt
 .venv/.installed-platform: requirements-platform.txt
 .venv/.installed-dev: requirements-dev.txt
 .venv/.installed-base .venv/.installed-platform .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $(filter requirements%,$^) -e .
+	$(BIN)/python -m compileall -q courselens pipeline_lib index
 	touch $@

@@ -17,6 +17,7 @@ _JOBS = {
     "evaluate": "evaluate",
     "evaluate_queries": "evaluate_queries",
     "export": "export",
+    "hub_models": "fetch_models",
     "ingest": "ingest",
     "learners": "erase_learner export_learner import_enrolments recommend record_event switch_learner",
     "models": "activate_model add_model list_models remove_model",
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from courselens.jobs.evaluate import evaluate as evaluate
     from courselens.jobs.evaluate_queries import evaluate_queries as evaluate_queries
     from courselens.jobs.export import export as export
+    from courselens.jobs.hub_models import fetch_models as fetch_models
     from courselens.jobs.ingest import ingest as ingest
     from courselens.jobs.learners import erase_learner as erase_learner
     from courselens.jobs.learners import export_learner as export_learner

@@ -1,123 +1,36 @@
-"""The commands and their flags. Each imports its job when it runs, so that the others cost nothing."""
+"""The program: its commands, and how it ends. Each command imports its job when it runs, so the others cost nothing."""
 
 import io
 import sys
 
 import click
 
-from courselens.cli import exporting, learning, modelling, output, retargeting, searching, serving, upkeep
-from courselens.cli.options import (
-    FAILED,
-    INTERRUPTED,
-    WRONG_CALL,
-    json_option,
-    library_option,
-    no_speech_option,
-    workers_option,
+from courselens.cli import (
+    exporting,
+    ingesting,
+    installing,
+    learning,
+    modelling,
+    output,
+    retargeting,
+    searching,
+    serving,
+    upkeep,
 )
+from courselens.cli.options import FAILED, INTERRUPTED, PROGRAM, WRONG_CALL
 from courselens.errors import CourselensError, UsageError
 
-_GROUPS = (searching, exporting, retargeting, learning, serving, upkeep, modelling)
+_GROUPS = (ingesting, searching, exporting, retargeting, learning, serving, upkeep, modelling, installing)
 
 
 @click.group(
     commands=[each for group in _GROUPS for each in group.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Begin with `courselens demo`. The exit status is 0 when done, 1 after a failure, and 2 for a wrong call.",
 )
 @click.version_option(package_name="courselens")
 def app() -> None:
     """Search courseware and lecture recordings by region, page and second."""
-
-
-@app.command()
-def demo() -> None:
-    """Make, ingest and search a small course. It is written to ./courselens-demo."""
-    from courselens.cli.progress import progress_display
-    from courselens.jobs.demo import demo
-
-    output.note("Making a deck, a recording and a photo, and reading them.")
-    with progress_display() as watcher:
-        result = demo(progress=watcher)
-    output.show_demo(result)
-    if result.ingested.failed or not result.hits:
-        sys.exit(FAILED)
-    serving.offer(result.library)
-
-
-@app.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@json_option
-@click.option("--draw", metavar="DIR", help="Write each page here with its regions outlined.")
-@click.option("--label-maps", is_flag=True, help="With --draw, also write the kind of each cell of each page.")
-@workers_option
-@no_speech_option
-def analyze(
-    files: tuple[str, ...], as_json: bool, draw: str | None, label_maps: bool, workers: int | None, no_speech: bool
-) -> None:
-    """Print the pages, regions, speech and chapters of some files. No library is needed."""
-    from courselens.cli.progress import progress_display
-    from courselens.jobs.analyze import analyze_each
-    from courselens.settings import load_settings
-
-    failed, settings = False, load_settings(workers=workers, speech=False if no_speech else None)
-    with progress_display() as watcher:
-        for analysis in analyze_each(files, draw=draw, label_maps=label_maps, progress=watcher, settings=settings):
-            watcher.clear()
-            (output.show_json if as_json else output.show_analysis)(analysis)
-            for cause in analysis.faults if analysis.error is None else (analysis.error,):
-                output.note(f"failed: {analysis.source}: {cause}")
-                failed = True
-            if analysis.deferred:
-                output.note(f"no speech: {analysis.source}: {analysis.deferred}")
-    sys.exit(FAILED if failed else 0)
-
-
-@app.command()
-@click.argument("source")
-@library_option
-@workers_option
-@no_speech_option
-@click.option("--allow-removal", is_flag=True, help="Go on even if many files have gone.")
-@click.option("--retry-failed", is_flag=True, help="Read again the files known to be bad.")
-@json_option
-def ingest(
-    source: str,
-    library: str | None,
-    workers: int | None,
-    no_speech: bool,
-    allow_removal: bool,
-    retry_failed: bool,
-    as_json: bool,
-) -> None:
-    """Make the files of a folder or an s3:// prefix searchable. Only what is new or changed is read."""
-    from courselens.cli.progress import progress_display
-    from courselens.jobs.ingest import ingest
-
-    with progress_display() as watcher:
-        report = ingest(
-            source,
-            library=library,
-            workers=workers,
-            speech=False if no_speech else None,
-            allow_removal=allow_removal,
-            retry_failed=retry_failed,
-            progress=watcher,
-        )
-    (output.show_json if as_json else output.show_ingest)(report)
-    output.note_failures(report.failed)
-    for each in report.deferred:
-        output.note(output.deferral(each))
-    sys.exit(FAILED if report.failed else 0)
-
-
-@app.command()
-@library_option
-@json_option
-def status(library: str | None, as_json: bool) -> None:
-    """Show what a library holds, its generations, and which files failed."""
-    from courselens.jobs.status import status
-
-    (output.show_json if as_json else output.show_status)(status(library=library))
 
 
 def main() -> None:
@@ -126,13 +39,19 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a word still shows the hit
     output.note_logs()
     try:
-        app(prog_name="courselens", standalone_mode=False)
+        app(prog_name=PROGRAM, standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         output.note("Stopped.")
         sys.exit(INTERRUPTED)
     except CourselensError as error:
-        output.note(f"courselens: {error}")
+        output.note(f"{PROGRAM}: {error}")
         sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILED)
+    except OSError as error:
+        output.note(f"{PROGRAM}: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(FAILED)
+    except MemoryError:
+        output.note(f"{PROGRAM}: there is not enough memory")
+        sys.exit(FAILED)

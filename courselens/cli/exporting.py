@@ -3,14 +3,14 @@
 import click
 
 from courselens.cli import output
-from courselens.cli.options import json_option, library_option
+from courselens.cli.options import PATH, OneOf, json_option, library_option
 from courselens.exports import FORMATS
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("--format", "form", type=click.Choice(list(FORMATS), False), default="pdf", show_default=True)
-@click.option("--out", metavar="PATH", help="The file or folder to write.  [default: named after FILE, here]")
+@click.option("--format", "form", type=OneOf(FORMATS), default="pdf", show_default=True, help="What to write.")
+@click.option("--out", type=PATH, metavar="PATH", help="The file or folder.  [default: named after FILE, here]")
 @click.option("--course", metavar="C", help="Export every file of a course that the format suits.")
 @click.option("--link", metavar="URL", help="The address of a moment, with {seconds}, and {source} or {file}.")
 @click.option("--as-filmed", is_flag=True, help="Do not straighten a filmed screen or board.")
@@ -28,7 +28,10 @@ def export(
     library: str | None,
     as_json: bool,
 ) -> None:
-    """Write a file's summary, chapters, captions or regions. FILE is its path below SOURCE, or its id."""
+    """Write a file's summary, chapters, captions or regions.
+
+    FILE is its path below SOURCE, or its id.
+    """
     from courselens.jobs.export import export
 
     report = export(

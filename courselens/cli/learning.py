@@ -3,7 +3,8 @@
 import click
 
 from courselens.cli import output
-from courselens.cli.options import json_option, library_option
+from courselens.cli.options import PATH, OneOf, json_option, library_option
+from courselens.cli.searching_output import show_hits
 
 NAMED_COURSES = 5
 """A student system lists thousands that have no media."""
@@ -16,7 +17,6 @@ NAMED_COURSES = 5
 @json_option
 def recommend(learner: str, top: int, library: str | None, as_json: bool) -> None:
     """Suggest what a learner might look at next, and say why."""
-    from courselens.cli.searching import show_hits
     from courselens.jobs.learners import recommend
 
     hits = recommend(learner, top=top, library=library)
@@ -30,11 +30,11 @@ def recommend(learner: str, top: int, library: str | None, as_json: bool) -> Non
 
 @click.group()
 def learners() -> None:
-    """Import enrolments, record events, and export, erase or switch off a learner's data."""
+    """Look after learners' enrolments, events and data."""
 
 
 @learners.command()
-@click.argument("file")
+@click.argument("file", type=PATH)
 @click.option("--learner-column", metavar="NAME", help="The column of learners' ids, if it is not plain.")
 @click.option("--course-column", metavar="NAME", help="The column of courses, if it is not plain.")
 @click.option("--course", metavar="C", help="The file lists the learners of this one course.")
@@ -71,13 +71,22 @@ def enrol(
         output.note(f"The library has no course named {names}{more}. `courselens status` names the courses.")
 
 
+def _actions(context: click.Context, parameter: click.Parameter, begun: str) -> list[str]:
+    from courselens.learners import Action  # loads the database's library
+
+    return [str(action) for action in Action if action.startswith(begun)]
+
+
 @learners.command()
 @click.argument("learner")
-@click.argument("action")
+@click.argument("action", shell_complete=_actions)
 @click.argument("hit")
 @library_option
 def record(learner: str, action: str, hit: str, library: str | None) -> None:
-    """Note that LEARNER opened, watched, saved or dismissed the hit with the id HIT."""
+    """Note what a learner did with a hit.
+
+    ACTION is opened, watched, saved or dismissed. HIT is the id that a search shows.
+    """
     from courselens.jobs.learners import record_event
 
     if not record_event(learner, hit, action, library=library):
@@ -106,7 +115,7 @@ def erase(learner: str, library: str | None) -> None:
 
 @learners.command()
 @click.argument("learner")
-@click.argument("state", type=click.Choice(["on", "off"], case_sensitive=False))
+@click.argument("state", type=OneOf(("on", "off")))
 @library_option
 def switch(learner: str, state: str, library: str | None) -> None:
     """Switch a learner's personalisation on or off. While it is off, nothing is recorded or used."""

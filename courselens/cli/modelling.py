@@ -6,7 +6,17 @@ from functools import partial
 import click
 
 from courselens.cli import modelling_output as text
-from courselens.cli.options import FAILED, json_option, library_option, queries_option, tolerance_option, workers_option
+from courselens.cli.options import (
+    FAILED,
+    PATH,
+    embedder_option,
+    json_option,
+    library_option,
+    queries_option,
+    speech_model_option,
+    tolerance_option,
+    workers_option,
+)
 from courselens.cli.output import note_failures, show_json
 from courselens.cli.upkeep import run_reindex
 from courselens.jobs.comparison import MARGIN, MOST_LOSS
@@ -15,9 +25,11 @@ steps_option = click.option("--steps", type=int, metavar="N", help="How long to 
 
 
 @click.command()
-@click.argument("labels", required=False)
-@click.option("--out", required=True, metavar="FOLDER", help="A new or empty folder for the model.")
-@click.option("--from", "start", metavar="NAME|FOLDER", help="The model to start from.  [default: the live one]")
+@click.argument("labels", type=PATH, required=False)
+@click.option("--out", type=PATH, required=True, metavar="FOLDER", help="A new or empty folder for the model.")
+@click.option(
+    "--from", "start", type=PATH, metavar="NAME|FOLDER", help="The model to start from.  [default: the live one]"
+)
 @steps_option
 @click.option("--codebook", is_flag=True, help="Learn the picture search's codebook from the library instead.")
 @click.option("--pages", type=int, metavar="N", help="With --codebook, how many pages to learn from.  [default: 500]")
@@ -47,8 +59,8 @@ def train(
 
 
 @click.command()
-@click.argument("evaluation")
-@click.option("--labels", metavar="LABELS", help="Labelled pages to train on as well.")
+@click.argument("evaluation", type=PATH)
+@click.option("--labels", type=PATH, metavar="LABELS", help="Labelled pages to train on as well.")
 @click.option("--pages", type=int, metavar="N", help="How many pages of the archive to label.  [default: 500]")
 @steps_option
 @click.option("--seed", type=int, metavar="N", help="Decides the pages.  [default: the live generation's number]")
@@ -107,7 +119,7 @@ def enrich(
 @json_option
 @click.pass_context
 def models(context: click.Context, library: str | None, as_json: bool) -> None:
-    """List, add, activate and remove the library's models. With no command, list them."""
+    """List, add, activate, remove and fetch models. With no command, list them."""
     if context.invoked_subcommand is None:
         context.forward(list_)
     else:  # the flags may stand before the command too
@@ -129,13 +141,13 @@ def list_(library: str | None, as_json: bool) -> None:
 
 
 @models.command()
-@click.argument("folder")
-@click.option("--name", metavar="NAME", help="[default: the folder's]")
+@click.argument("folder", type=PATH)
+@click.option("--name", metavar="NAME", help="What to call it.  [default: the folder's name]")
 @click.option("--from", "base", default="bundled", show_default=True, metavar="NAME", help="Lends the files it lacks.")
 @library_option
 @json_option
 def add(folder: str, name: str | None, base: str, library: str | None, as_json: bool) -> None:
-    """Try the model in a folder or an s3:// prefix, and keep it. The live model stays."""
+    """Try a model, and keep it. FOLDER may be an s3:// prefix. The live model stays."""
     from courselens.jobs.models import add_model
 
     (show_json if as_json else text.show_added)(add_model(folder, name=name, base=base, library=library))
@@ -162,10 +174,28 @@ def activate(
 @library_option
 @json_option
 def remove(name: str, library: str | None, as_json: bool) -> None:
-    """Take a model off the list, so that a prune can delete its files."""
+    """Take a model off the list. A prune can then delete its files."""
     from courselens.jobs.models import remove_model
 
     (show_json if as_json else text.show_removed)(remove_model(name, library=library))
+
+
+@models.command()
+@speech_model_option
+@embedder_option
+@click.option("--no-speech", is_flag=True, help="Fetch no speech model.")
+@library_option
+@json_option
+def fetch(speech_model: str | None, embedder: str | None, no_speech: bool, library: str | None, as_json: bool) -> None:
+    """Get the speech model and the embedder ahead of time.
+
+    The model cache then needs no network, and can be copied to other machines. No library is needed.
+    """
+    from courselens.jobs.hub_models import fetch_models
+
+    speech = False if no_speech else None
+    fetched = fetch_models(speech_model=speech_model, embedder=embedder, speech=speech, library=library)
+    (show_json if as_json else text.show_fetched)(fetched)
 
 
 COMMANDS = (train, enrich, models)

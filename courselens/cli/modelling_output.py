@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from courselens.jobs.codebooks import CodebookReport
     from courselens.jobs.enrich import EnrichReport
     from courselens.jobs.evaluate import Evaluation
+    from courselens.jobs.hub_models import Fetched
     from courselens.jobs.models import Model
     from courselens.jobs.train import TrainReport
 
@@ -65,6 +66,12 @@ def show_added(model: Model) -> None:
 
 def show_removed(model: Model) -> None:
     show(f"{model.name} is no longer listed. A prune deletes its files once no kept generation needs them.")
+
+
+def show_fetched(fetched: Fetched) -> None:
+    show(f"Ready in {fetched.model_cache}:")
+    show(f"  speech model {fetched.speech_model or 'none'}")
+    show(f"  embedder {fetched.embedder or 'none'}")
 
 
 def _show_comparison(report: TrainReport | EnrichReport) -> None:

@@ -8,27 +8,28 @@ from pathlib import Path
 import click
 
 from courselens.cli import output
-from courselens.cli.options import json_option, library_option
+from courselens.cli.options import PATH, OneOf, json_option, library_option
 from courselens.cli.searching_output import show_hits, show_query_evaluation
-
-__all__ = ["COMMANDS", "show_hits"]
+from pipeline_lib.formats import Medium
+from pipeline_lib.records import Kind, Scene
 
 SHEETS = (".csv", ".tsv", ".xlsx", ".xls")
 """Labels never end so. A workbook is refused with advice by the reader of queries."""
 
+_KINDS = [kind for kind in Kind if kind is not Kind.PRESENTER]
 _DAY = click.DateTime(["%Y-%m-%d"])
 
 
 @click.command()
 @click.argument("text", nargs=-1)
-@click.option("--image", metavar="FILE", help="A photo, a screenshot or a crop of what to find.")
+@click.option("--image", type=PATH, metavar="FILE", help="A photo, a screenshot or a crop of what to find.")
 @click.option("--like", metavar="ID", help="Find more like the hit with this id.")
 @click.option("--learner", metavar="ID", help="Order the hits for this learner.")
 @click.option("--course", "courses", multiple=True, metavar="C", help="Only this course. Repeat it for several.")
 @click.option("--term", metavar="T", help="Only this term, as course.toml gives it.")
-@click.option("--kind", metavar="K", help="Only this kind, such as formula, figure or speech.")
-@click.option("--scene", metavar="S", help="Only pages that are a slide, board, document, photograph or illustration.")
-@click.option("--media", metavar="M", help="Only this medium, such as video or image.")
+@click.option("--kind", type=OneOf(_KINDS), metavar="K", help=f"Only this kind: {', '.join(_KINDS)}.")
+@click.option("--scene", type=OneOf(Scene), metavar="S", help=f"Only pages of this sort: {', '.join(Scene)}.")
+@click.option("--media", type=OneOf(Medium), metavar="M", help=f"Only this medium: {', '.join(Medium)}.")
 @click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="Only files modified on or after this day.")
 @click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="Only files modified on or before this day.")
 @click.option("--file", metavar="PATH", help="Only this file or lecture, by its path below SOURCE.")
@@ -58,8 +59,8 @@ def search(
     from courselens.finding import Filters, Question
     from courselens.jobs.search import ask
 
-    days = (day.date() if day else None for day in (since, until))
-    filters = Filters(courses, term, kind, media, next(days), next(days), file, scene)
+    first, last = (day.date() if day else None for day in (since, until))
+    filters = Filters(courses, term, kind, media, first, last, file, scene)
     question = Question(" ".join(text), None if image is None else Path(image), like, filters, top, offset)
     results = ask(question, learner=learner, library=library)
     for notice in results.notices:
@@ -79,13 +80,18 @@ def search(
 
 
 @click.command()
-@click.argument("labels", required=False)
-@click.option("--queries", metavar="FILE", help="Score the search instead, on a CSV file of judged queries.")
-@click.option("--model", metavar="NAME|FOLDER", help="The model to score on labels.  [default: the live one]")
+@click.argument("labels", type=PATH, required=False)
+@click.option("--queries", type=PATH, metavar="FILE", help="Score the search instead, on a CSV file of judged queries.")
+@click.option(
+    "--model", type=PATH, metavar="NAME|FOLDER", help="The model to score on labels.  [default: the live one]"
+)
 @library_option
 @json_option
 def evaluate(labels: str | None, queries: str | None, model: str | None, library: str | None, as_json: bool) -> None:
-    """Score a model on COCO or YOLO labels, or the search on judged queries."""
+    """Score a model on labels, or the search on judged queries.
+
+    LABELS is a COCO, YOLO or Parquet file or folder, or an s3:// prefix.
+    """
     if labels and not queries and labels.lower().endswith(SHEETS):
         labels, queries = None, labels
     if queries and not (labels or model):

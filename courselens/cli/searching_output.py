@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from courselens.cli.output import EXCERPT_CHARACTERS, counted, plain, show
+from courselens.cli.output import corners, counted, excerpt, show
 from courselens.clock import clock
 
 if TYPE_CHECKING:
     from courselens.finding import Hit, Link
     from courselens.jobs.evaluate_queries import QueryEvaluation
 
-LEAD_CHARACTERS = 40
-"""Of a long text, so many are shown before its first highlight."""
 LISTED_LINKS = 4
 LISTED_QUERIES = 10
 """Of those that fared worst. JSON has all links and all queries."""
@@ -29,9 +27,9 @@ def show_hits(hits: Sequence[Hit], first: int = 1) -> None:
         second = "" if hit.start is None else f", at {clock(hit.start)} (second {int(hit.start)})"
         show(f"{rank:>2}. {hit.source}{page}{second}")
         if hit.text or hit.title:
-            click.echo(f"    {_excerpt(hit.text, hit.highlights) if hit.text else f'[{_excerpt(hit.title)}]'}")
+            click.echo(f"    {excerpt(hit.text, hit.highlights) if hit.text else f'[{excerpt(hit.title)}]'}")
         if hit.said:
-            click.echo(f'    said: "{_excerpt(hit.said)}"')
+            click.echo(f'    said: "{excerpt(hit.said)}"')
         if hit.links:
             more = f"; and {len(hit.links) - LISTED_LINKS} more" if len(hit.links) > LISTED_LINKS else ""
             show(f"    {'; '.join(_link(link, hit) for link in hit.links[:LISTED_LINKS])}{more}")
@@ -51,7 +49,7 @@ def show_query_evaluation(evaluation: QueryEvaluation) -> None:
 
 
 def _facts(hit: Hit) -> Iterator[str]:
-    yield f"{hit.kind} region [{', '.join(f'{edge:.2f}' for edge in hit.box)}]" if hit.box else hit.kind
+    yield f"{hit.kind} region {corners(hit.box)}" if hit.box else hit.kind
     yield f"{hit.course}, {hit.term}" if hit.term else hit.course
     if hit.copies:
         yield f"also in {counted(len(hit.copies), 'other file')}"
@@ -64,17 +62,3 @@ def _link(link: Link, hit: Hit) -> str:
         return f"{'slide' if link.relation == 'slide' else 'also page'} {link.page} of {name}"
     verb = {"said": "spoken of", "angle": "also recorded"}.get(link.relation, "shown")
     return f"{verb} at {clock(link.start)}" + ("" if link.file == hit.file else f" in {name}")
-
-
-def _excerpt(text: str, highlights: Sequence[tuple[int, int]] = ()) -> str:
-    """Return one line that is safe to print, from shortly before the first highlight."""
-    start = 0
-    if highlights and highlights[0][1] > EXCERPT_CHARACTERS - LEAD_CHARACTERS and len(text) > EXCERPT_CHARACTERS:
-        earliest = max(highlights[0][0] - LEAD_CHARACTERS, 0)
-        start = next((at + 1 for at in range(earliest, highlights[0][0]) if text[at].isspace()), earliest)
-    end, line = start + EXCERPT_CHARACTERS, "... " if start else ""
-    for first, last in highlights:
-        if start <= first and last <= end:
-            line += plain(text[start:first]) + click.style(plain(text[first:last]), bold=True)
-            start = last
-    return " ".join((line + plain(text[start:end]) + (" ..." if end < len(text) else "")).split())

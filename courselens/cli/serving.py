@@ -16,7 +16,7 @@ MOST_WORKERS = 4
 @click.command()
 @library_option
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="H", help="Any other needs sign-in.")
-@click.option("--port", default=8000, show_default=True, metavar="P", help="0 takes a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P", help="0: any.")
 @click.option("--workers", type=int, metavar="N", help=f"Processes.  [default: the cores, up to {MOST_WORKERS}]")
 def serve(library: str | None, host: str, port: int, workers: int | None) -> None:
     """Serve the web page and the API."""
@@ -41,7 +41,7 @@ def offer(library: str) -> None:
 
 @click.group()
 def tokens() -> None:
-    """Add, list and revoke the tokens by which programs call the API."""
+    """Add, list and revoke programs' tokens for the API."""
 
 
 @tokens.command()

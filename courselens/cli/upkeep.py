@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 import click
 
 from courselens.cli import upkeep_output as text
-from courselens.cli.options import FAILED, json_option, library_option, queries_option, tolerance_option, workers_option
+from courselens.cli.options import (
+    FAILED,
+    PATH,
+    embedder_option,
+    json_option,
+    library_option,
+    queries_option,
+    speech_model_option,
+    tolerance_option,
+    workers_option,
+)
 from courselens.cli.output import note_failures, show_json
 
 if TYPE_CHECKING:
@@ -37,9 +47,9 @@ def run_reindex(
 
 @click.command()
 @library_option
-@click.option("--model", metavar="NAME|FOLDER", help="A listed model, or a folder to add.  [default: the live one]")
-@click.option("--embedder", metavar="NAME", help="A name on the hub, a folder, or none.  [default: the live one]")
-@click.option("--speech-model", metavar="NAME", help="A name on the hub, or a folder.  [default: the live one]")
+@click.option("--model", type=PATH, metavar="NAME|FOLDER", help="Listed, or a folder to add.  [default: the live one]")
+@embedder_option
+@speech_model_option
 @queries_option
 @tolerance_option
 @workers_option
@@ -89,7 +99,7 @@ def prune(library: str | None, keep_days: float | None, grace_hours: float | Non
 
 
 @click.command()
-@click.argument("source_path")
+@click.argument("source_path", type=PATH)
 @library_option
 @click.option("--lift", is_flag=True, help="End an erasure, so that the next ingest reads the files again.")
 @json_option

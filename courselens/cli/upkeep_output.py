@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from courselens.cli.output import LISTED_FILES, counted, show
+from courselens.cli.output import counted, show, show_list
 
 if TYPE_CHECKING:
     from courselens.jobs.erase import EraseReport
@@ -48,27 +47,18 @@ def show_prune(report: PruneReport) -> None:
 
 def show_erase(report: EraseReport) -> None:
     if report.lifted:
-        _show_list("No longer erased, and read by the next ingest:", report.files)
+        show_list("No longer erased, and read by the next ingest:", report.files)
         return
-    _show_list(f"Erased, with {counted(report.objects, 'stored object')}:", report.files)
-    _show_list("These have the same bytes, and stay:", report.copies)
-    _show_list("These were never read and cannot be reached, so they are known by name alone:", report.unread)
+    show_list(f"Erased, with {counted(report.objects, 'stored object')}:", report.files)
+    show_list("These have the same bytes, and stay:", report.copies)
+    show_list("These were never read and cannot be reached, so they are known by name alone:", report.unread)
 
 
 def show_verify(report: VerifyReport) -> None:
-    _show_list("Repaired:", [f"{each.subject} {each.fault}" for each in report.repaired])
+    show_list("Repaired:", [f"{each.subject} {each.fault}" for each in report.repaired])
     show(f"{counted(report.objects, 'object')} checked, {counted(len(report.problems), 'problem')}")
-    _show_list("Problems:", [f"{each.subject} {each.fault}" for each in report.problems])
+    show_list("Problems:", [f"{each.subject} {each.fault}" for each in report.problems])
     if report.advice:
         show("Run, in this order:")
     for command in report.advice:
         show(f"  {command}")
-
-
-def _show_list(heading: str, lines: Sequence[str]) -> None:
-    if lines:
-        show(heading)
-    for line in lines[:LISTED_FILES]:
-        show(f"  {line}")
-    if len(lines) > LISTED_FILES:
-        show(f"  and {len(lines) - LISTED_FILES:,} more, which --json lists")

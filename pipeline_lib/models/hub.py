@@ -6,6 +6,7 @@ A name is a folder, ``owner/model``, or either with ``@revision``. What has been
 import hashlib
 import json
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,10 +20,15 @@ Choice = Callable[[Sequence[str]], Sequence[str]]
 
 PATIENCE_SECONDS = 5
 """For the hub's first answer. A firewall that drops packets would otherwise hold up every worker for minutes."""
+SILENT_SECONDS = 300
+"""Once that patience has run out, a process does not ask again for this long, or every file would wait for it."""
 _REPOSITORY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 _COMMIT = re.compile("[0-9a-f]{40}")
 _PINNED_FOLDER = re.compile("(.+)@([0-9a-f]{16})")
 _SAMPLES, _SAMPLE_BYTES = 16, 4096  # training changes nearly every weight, and hashing them all takes a second
+
+_silences: dict[str, tuple[float, str]] = {}
+"""By repository: until when the hub is not asked, and the error that stands for its answer."""
 
 
 def pinned(name: str, cache: Path) -> str:
@@ -117,8 +123,17 @@ def _listing(name: str, cache: Path) -> tuple[str, list[str]]:
 def _ask(name: str, repository: str, revision: str) -> tuple[str, list[str]]:
     from huggingface_hub import model_info
 
-    with _explained(name):
-        info = model_info(repository, revision=revision, timeout=PATIENCE_SECONDS)
+    began = time.monotonic()
+    until, cause = _silences.get(repository, (began, ""))
+    if began < until:
+        raise ModelUnavailable(cause)
+    try:
+        with _explained(name):
+            info = model_info(repository, revision=revision, timeout=PATIENCE_SECONDS)
+    except ModelUnavailable as error:
+        if time.monotonic() - began >= PATIENCE_SECONDS:
+            _silences[repository] = time.monotonic() + SILENT_SECONDS, str(error)
+        raise
     return str(info.sha), [file.rfilename for file in info.siblings or ()]
 
 
@@ -129,6 +144,5 @@ def _explained(name: str) -> Iterator[None]:
     except Exception as error:  # the client raises those of whichever HTTP library its release is built on
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"the hub answered {status}" if status else str(error).partition("\n")[0] or type(error).__name__
-        raise ModelUnavailable(
-            f"the model {name} could not be fetched ({cause}); a folder can be named instead"
-        ) from error
+        advice = "name a folder instead, or copy the model cache from a machine that has fetched it"
+        raise ModelUnavailable(f"the model {name} could not be fetched ({cause}); {advice}") from error
