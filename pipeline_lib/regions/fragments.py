@@ -16,7 +16,7 @@ from pipeline_lib.regions.closing import SHAPE_MEASURES, STEP, close_scales, fin
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.regions.peaks import find_scales
 from pipeline_lib.regions.proposals import Proposal, propose, snap
-from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, grown
+from pipeline_lib.regions.sides import Sides, Values, areas, centres, extents, grown, sides_of
 from pipeline_lib.regions.strokes import LOOSE, Components, find_components, find_ink
 from pipeline_lib.regions.wording import type_size
 
@@ -88,11 +88,11 @@ def find_fragments(
     drawn = close_scales(parts, scales, loose)
     shapes = find_shapes(parts, scales, loose, drawn)
 
-    written, proposals = _sides(placed), propose(sight)
+    written, proposals = sides_of(placed), propose(sight)
     pictures = sorted(pictures, key=lambda box: -float(areas(np.array(box))))[:MOST_PICTURES]
     pieces = np.vstack([written, parts.sides[loose]])
     boxes = [*(proposal.box for proposal in proposals), *pictures]
-    snapped = np.reshape([snap(_sides([frame.place(box)])[0], pieces, SLACK * frame.unit) for box in boxes], (-1, 4))
+    snapped = np.reshape([snap(np.array(frame.place(box)), pieces, SLACK * frame.unit) for box in boxes], (-1, 4))
     rects = np.vstack([written, shapes.sides, snapped])
     others = [frame.box(Rect(*rect)) for rect in rects[len(lines) :].tolist()]
 
@@ -115,10 +115,6 @@ def find_fragments(
         scale=np.concatenate([line_scales, shapes.scale, np.full(len(boxes), -1)]),
         overlap=_overlaps(sight, frame, drawn | close_scales(parts, scales, ~loose), rects),
     )
-
-
-def _sides(rects: Sequence[Rect]) -> Sides:
-    return np.array([(rect.x0, rect.y0, rect.x1, rect.y1) for rect in rects], np.float64).reshape(-1, 4)
 
 
 def _usual_size(sizes: Values, lines: Sequence[Line]) -> float:

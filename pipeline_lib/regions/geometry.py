@@ -1,10 +1,11 @@
-"""Rectangles in the pixels of the working picture, and ways to find and join the ones that lie close together."""
+"""Rectangles in pixels or in shares of a page, and ways to find and join the ones that lie close together."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from pipeline_lib.regions.sides import Sides, sides_of
 
 MOSTLY, WITHIN = 0.65, 0.9
 """The share of a rectangle that lies in another if it belongs there, and if it is inside but for a ragged edge."""
@@ -12,8 +13,7 @@ _BATCH = 256
 """Rectangles that are swept at once, which bounds the memory on a crowded page."""
 
 
-@dataclass(frozen=True, slots=True)
-class Rect:
+class Rect(NamedTuple):
     """An upright rectangle. ``y`` grows downwards."""
 
     x0: float
@@ -43,6 +43,29 @@ class Rect:
         """The centre's row."""
         return (self.y0 + self.y1) / 2
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.at(0.5, 0.5)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Index the covered pixels, of which there may be none."""
+        x0, y0, x1, y1 = (max(round(side), 0) for side in self)
+        return slice(y0, y1), slice(x0, x1)
+
+    def at(self, x: float, y: float) -> tuple[float, float]:
+        """The point at these shares of the width and the height."""
+        return self.x0 + x * self.width, self.y0 + y * self.height
+
+    def part(self, x0: float, y0: float, x1: float, y1: float) -> "Rect":
+        return Rect(*self.at(x0, y0), *self.at(x1, y1))
+
+    def below(self, y: float) -> "Rect":
+        return self._replace(y0=y)
+
+    def meets(self, other: Sequence[float]) -> bool:
+        return self.x0 < other[2] and other[0] < self.x1 and self.y0 < other[3] and other[1] < self.y1
+
     def gap_x(self, other: "Rect") -> float:
         """The horizontal space between the two; negative by as much as they share columns."""
         return max(self.x0, other.x0) - min(self.x1, other.x1)
@@ -69,7 +92,8 @@ class Rect:
         """Whether the two stand in one row: they share half of the lower one's height."""
         return -self.gap_y(other) > min(self.height, other.height) / 2
 
-    def grown(self, dx: float, dy: float) -> "Rect":
+    def grown(self, dx: float, dy: float | None = None) -> "Rect":
+        dy = dx if dy is None else dy
         return Rect(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
     def moved(self, dx: float, dy: float) -> "Rect":
@@ -79,34 +103,30 @@ class Rect:
         return Rect(self.x0 * scale, self.y0 * scale, self.x1 * scale, self.y1 * scale)
 
     def window(self, step: int = 1) -> tuple[slice, slice]:
-        """Index the covered pixels of a picture that is ``step`` times smaller than the working one."""
-        x0, y0, x1, y1 = (max(round(side / step), 0) for side in (self.x0, self.y0, self.x1, self.y1))
+        """Index the covered pixels, at least one, of a picture that is ``step`` times smaller than the working one."""
+        x0, y0, x1, y1 = (max(round(side / step), 0) for side in self)
         return slice(y0, max(y1, y0 + 1)), slice(x0, max(x1, x0 + 1))
 
 
-def hull(rects: Iterable[Rect]) -> Rect:
+def hull(rects: Iterable[Sequence[float]]) -> Rect:
     """The smallest rectangle around one or more."""
-    x0, y0, x1, y1 = zip(*((rect.x0, rect.y0, rect.x1, rect.y1) for rect in rects), strict=True)
+    x0, y0, x1, y1 = zip(*rects, strict=True)
     return Rect(min(x0), min(y0), max(x1), max(y1))
 
 
 def touching(rects: Sequence[Rect]) -> list[tuple[int, int]]:
     """Every pair of indices whose rectangles meet, the lower index first, in order."""
-    sides = _sides(rects)
+    sides = sides_of(rects)
     return sorted({(min(a, b), max(a, b)) for a, b in _sweep(sides, sides) if a != b})
 
 
 def meeting(first: Sequence[Rect], second: Sequence[Rect]) -> list[tuple[int, int]]:
     """Every index into ``first`` with every index into ``second`` whose rectangles meet, in order."""
-    a, b = _sides(first), _sides(second)
+    a, b = sides_of(first), sides_of(second)
     return sorted({*_sweep(a, b), *((at, index) for index, at in _sweep(b, a))})
 
 
-def _sides(rects: Sequence[Rect]) -> NDArray[np.float64]:
-    return np.array([(rect.x0, rect.y0, rect.x1, rect.y1) for rect in rects], np.float64).reshape(-1, 4)
-
-
-def _sweep(first: NDArray[np.float64], second: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
+def _sweep(first: Sides, second: Sides) -> Iterator[tuple[int, int]]:
     """Pairs that meet and whose second begins beside its first. No rectangle is compared with those far below it."""
     order = np.argsort(second[:, 1], kind="stable")
     tops = second[order, 1]

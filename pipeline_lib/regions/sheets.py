@@ -4,8 +4,8 @@ A slide with a grid of plots or boxes must never pass for a sheet. So the page h
 slides have to be alike in size, bear writing, and leave next to nothing around them.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 import cv2
@@ -14,34 +14,23 @@ import numpy as np
 from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Box
 from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.regions.imposition import ALIKE, INK, LEAST_COVER, SLIDE_SHAPES, STRAY, STROKE, imposed_slides
 
 PAPERS, PAPER_ERROR = (11 / 8.5, 2**0.5), 0.018
 """Long side over short side of Letter and the A series. The error leaves out slides of 4:3 and 13:9."""
-SLIDE_SHAPES, SHAPE_ERROR = (4 / 3, 16 / 9, 16 / 10, 3 / 2, 2**0.5), 0.03
+SHAPE_ERROR = 0.03
 WORKING_SIDE = 900
 """In pixels. A hairline frame still shows, and a word on a sheet of nine is a few pixels high."""
-DARKEST_PAPER, INK = 200, 14
-"""Levels of 255: the paper of a dull scan, and how much darker a pale background or a reduced hairline is."""
+DARKEST_PAPER = 200
+"""In levels of 255: that of a dull scan."""
 NARROWEST, RECTANGULAR, MOST_SKEW = 0.22, 0.96, 3.0
 """A slide's least share of the sheet's width and of its own bounding rectangle, and its greatest turn in degrees."""
-ALIKE = 0.04
-"""The share of a slide's width by which sizes may differ. Rows and columns may be off by the skew besides."""
-LEAST_COVER = 0.3
-"""The share of a landscape sheet that its slides fill. An upright page is no slide, so it needs no such proof."""
 MARGIN, SMALL_PRINT = 0.1, 0.024
 """Shares of the sheet's height and of its short side: where a header or footer is, and how high its ink may be."""
 NOTES_WIDTH, NOTES_TOP, NOTES_CLEARANCE = 0.45, 0.2, 0.012
 """Shares of a notes page: its slide's least width, lowest top, and the blank space where a plot has its ticks."""
-FOOT, HEAD, SAME_FOOT = 0.08, 0.25, 0.75
-"""The shares of a slide's height that hold its footer and its title, and the least correlation between footers."""
-FRAMED = 0.9
-"""The share of their sides along which touching slides show a frame. A dark band hides the rest."""
-STRAY = 0.0005
-"""The share of a blank area that may be dust."""
-GRIDS = ((2, 1), (1, 2), (2, 2), (3, 1), (3, 2), (2, 3), (4, 2), (3, 3))
-"""Rows and columns that imposing programs offer."""
-STROKE, FLAT = 40, 0.4
-"""The contrast of writing in levels of 255, and the share of a slide that is plain, unlike a photograph."""
+FLAT = 0.4
+"""The share of a slide that is plain, unlike a photograph."""
 WORD_HEIGHTS, WORD_LENGTH, WORD_FILL = (0.02, 0.14), 2.5, 0.5
 """A run of words: its share of the slide's height, its least length in heights, and how much of its box it fills."""
 
@@ -59,7 +48,7 @@ def find_slides(pixels: Pixels) -> list[Box]:
     if paper < DARKEST_PAPER or min(width, height) < WORKING_SIDE / 4:
         return []
     ink = (grey < paper - INK).astype(np.uint8)
-    slides = _outlined(ink) or _imposed(grey, ink)
+    slides = _outlined(ink) or imposed_slides(grey, ink)
     if 2 * sum(_bears_writing(grey[slide.window()]) for slide in slides) < len(slides):
         return []
     return [(max(s.x0 / width, 0), max(s.y0 / height, 0), min(s.x1 / width, 1), min(s.y1 / height, 1)) for s in slides]
@@ -134,71 +123,6 @@ def _heads_notes(slide: Rect, rest: Pixels) -> bool:
     around = rest[slide.grown(NOTES_CLEARANCE * height, NOTES_CLEARANCE * height).window()]
     clear = around.mean() < STRAY / 2 and _is_bare(rest * (np.arange(height) < slide.y1)[:, None], 0)
     return bool(placed and slide.width > NOTES_WIDTH * width and clear)
-
-
-def _imposed(grey: Pixels, ink: Pixels) -> list[Rect]:
-    """Slides that touch or have no outline, told by frames or footers just where an imposing program puts them."""
-    total = cv2.integral(ink)
-
-    def inked(rect: Rect) -> int:
-        sums = total[rect.grown(0.5, 0.5).window()]
-        return int(sums[-1, -1] - sums[0, -1] - sums[-1, 0] + sums[0, 0])
-
-    for slides in _impositions(ink.shape[1], ink.shape[0]):
-        outside = ink.copy()
-        for slide in slides:
-            outside[slide.grown(2, 2).window()] = 0
-        if cv2.countNonZero(outside) > STRAY * (ink.size - sum(slide.area for slide in slides)):
-            continue
-        headed = sum(inked(Rect(s.x0, s.y0, s.x1, s.y0 + HEAD * s.height)) > 0 for s in slides)
-        marked = _are_framed(grey, slides) or _share_footer(grey, slides)
-        if marked and 2 * headed > len(slides) and not any(_is_cut(grey, slide) for slide in slides):
-            return slides
-    return []
-
-
-def _impositions(width: int, height: int) -> Iterator[list[Rect]]:
-    """Slides as large as fit: packed in the sheet's middle as by pdfpages, or each in its cell as by pgfpages."""
-    for (rows, columns), shape in product(GRIDS, SLIDE_SHAPES[:3]):
-        w = min(width / columns, height / rows * shape)
-        h = w / shape
-        if rows * columns * w * h < 1.2 * LEAST_COVER * width * height:
-            continue
-        for across, down in (w, h), (width / columns, height / rows):
-            left, top = (width - (columns - 1) * across - w) / 2, (height - (rows - 1) * down - h) / 2
-            corners = ((left + c * across, top + r * down) for r, c in product(range(rows), range(columns)))
-            yield [Rect(x, y, x + w, y + h) for x, y in corners]
-
-
-def _are_framed(grey: Pixels, slides: Sequence[Rect]) -> bool:
-    """Whether a line runs along the sides of all the slides."""
-    lined = []
-    for s in slides:
-        sides = [cv2.getRectSubPix(grey, (round(s.width), 11), (s.x, y - 0.5)) for y in (s.y0, s.y1)]
-        sides += [cv2.getRectSubPix(grey, (11, round(s.height)), (x - 0.5, s.y)).T for x in (s.x0, s.x1)]
-        lined += [float((side.max(0) - side[3:8].min(0) > INK).mean()) for side in sides]
-    return sum(lined) > FRAMED * len(lined)
-
-
-def _share_footer(grey: Pixels, slides: Sequence[Rect]) -> bool:
-    """Whether most slides have one footer. A cover may lack it."""
-    size = round(slides[0].width) - 4, round(FOOT * slides[0].height)
-    strips = (cv2.getRectSubPix(grey, size, (s.x - 0.5, s.y1 - size[1] / 2 - 0.5)) for s in slides)
-    feet = np.array([cv2.blur(strip, (2, 2)).ravel() for strip in strips], np.float32)
-    feet = feet[np.ptp(feet, axis=1) > INK]
-    needed = max(len(slides) * 3 // 4, 2)
-    return len(feet) >= needed and int((np.corrcoef(feet) > SAME_FOOT).sum(1).max()) >= needed
-
-
-def _is_cut(grey: Pixels, slide: Rect) -> bool:
-    """Whether writing or drawing runs across the slide's top or left side, as it would on an ordinary page."""
-    for picture, at, start, end in (grey, slide.y0, slide.x0, slide.x1), (grey.T, slide.x0, slide.y0, slide.y1):
-        if at > 3:
-            sides = picture[[round(at) - 3, round(at) + 2], round(start) + 4 : round(end) - 4]
-            strokes = cv2.morphologyEx(sides, cv2.MORPH_BLACKHAT, np.ones((1, 7), np.uint8)) > STROKE
-            if strokes.all(0).mean() > ALIKE / 2:
-                return True
-    return False
 
 
 def _bears_writing(slide: Pixels) -> bool:

@@ -1,5 +1,7 @@
 """Many rectangles at once, as arrays whose last axis is ``x0, y0, x1, y1``. Arguments broadcast."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,10 @@ Sides = NDArray[np.float64]
 Values = NDArray[np.float64]
 
 _TINY = 1e-9
+
+
+def sides_of(rects: Sequence[Sequence[float]]) -> Sides:
+    return np.array(rects, np.float64).reshape(-1, 4)
 
 
 def extents(a: Sides) -> Values:

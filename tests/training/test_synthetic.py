@@ -12,11 +12,12 @@ from click.testing import CliRunner
 from matplotlib.font_manager import fontManager
 
 from pipeline_lib.records import Face, Kind
+from pipeline_lib.regions.geometry import Rect, hull
 from pipeline_lib.training.samples import Sample, read_samples
 from pipeline_lib.training.synthetic import Assets, generate, generate_samples, load_assets, passages, presenters, prose
 from pipeline_lib.training.synthetic.__main__ import main
 from pipeline_lib.training.synthetic.formulas import formula
-from pipeline_lib.training.synthetic.geometry import Rect, ink_rect, union
+from pipeline_lib.training.synthetic.outlines import ink_rect
 from pipeline_lib.training.synthetic.programs import algorithm
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.tables import table
@@ -80,7 +81,7 @@ def test_labels_are_tight_around_the_ink(block: Callable[[Sheet, Rect], float], 
         ink = ink_rect(sheet.pixels.min(axis=2) < 235)
         assert ink is not None
         frame = 10 if block is formula else 0  # a formula's frame is no part of it
-        assert union(label.box for label in sheet.labels) == pytest.approx(ink, abs=2 + frame)
+        assert hull(label.box for label in sheet.labels) == pytest.approx(ink, abs=2 + frame)
 
 
 def test_indented_items_join_their_heading_and_flush_ones_do_not(assets: Assets) -> None:

@@ -1,10 +1,11 @@
 """What authors add to a slide that is already laid out: a picture in a corner, call-outs and highlights."""
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose
 from pipeline_lib.training.synthetic.diagrams import arrow
 from pipeline_lib.training.synthetic.figures import figure
-from pipeline_lib.training.synthetic.geometry import Rect, outline
+from pipeline_lib.training.synthetic.outlines import outline
 from pipeline_lib.training.synthetic.schemes import block_arrow
 from pipeline_lib.training.synthetic.sheet import Sheet
 

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose
 from pipeline_lib.training.synthetic.diagrams import arrow, diagram
 from pipeline_lib.training.synthetic.formulas import formula_rows
-from pipeline_lib.training.synthetic.geometry import Rect, cells, ellipse, outline
 from pipeline_lib.training.synthetic.glyphs import EM, Hand, typeset
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import clouds
 from pipeline_lib.training.synthetic.plots import plot
 from pipeline_lib.training.synthetic.sheet import Sheet

@@ -3,10 +3,11 @@
 import cv2
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, templates, words
 from pipeline_lib.training.synthetic.figures import figure
-from pipeline_lib.training.synthetic.geometry import Rect, around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.logos import logo
+from pipeline_lib.training.synthetic.outlines import around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import photograph
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import contrast, mix

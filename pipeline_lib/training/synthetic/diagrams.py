@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 
 from pipeline_lib.records import Face
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Point, Rect, around, cells, ellipse, outline, polar
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import Point, around, cells, ellipse, outline, polar
 from pipeline_lib.training.synthetic.pictures import clip_art
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import Colour, contrast, mix

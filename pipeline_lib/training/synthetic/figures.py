@@ -4,10 +4,11 @@ from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.samples import Label
 from pipeline_lib.training.synthetic import prose, words
 from pipeline_lib.training.synthetic.diagrams import diagram
-from pipeline_lib.training.synthetic.geometry import Rect, cells, outline
+from pipeline_lib.training.synthetic.outlines import cells, outline
 from pipeline_lib.training.synthetic.pictures import clip_art, photo, photograph, screenshot
 from pipeline_lib.training.synthetic.plots import panels, plot
 from pipeline_lib.training.synthetic.schemes import scheme

@@ -1,10 +1,11 @@
 """Displayed formulas: single equations, derivations, systems, matrices and cases."""
 
 from pipeline_lib.records import Face, Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, words
-from pipeline_lib.training.synthetic.geometry import Rect, cells, outline
 from pipeline_lib.training.synthetic.glyphs import EM, Run, gap, row, typeset
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import cells, outline
 from pipeline_lib.training.synthetic.sheet import Sheet
 
 MIN_FORMULA_SIZE = 10

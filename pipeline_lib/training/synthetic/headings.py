@@ -1,9 +1,10 @@
 """A slide's title, with its band or rule, its subtitle and the logos beside it."""
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, words
-from pipeline_lib.training.synthetic.geometry import Rect, around, outline
 from pipeline_lib.training.synthetic.logos import logo
+from pipeline_lib.training.synthetic.outlines import around, outline
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import Colour, colour, contrast, mix
 

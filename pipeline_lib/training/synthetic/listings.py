@@ -4,9 +4,10 @@ import re
 from random import Random
 
 from pipeline_lib.records import Face, Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Rect, outline
 from pipeline_lib.training.synthetic.glyphs import EM, typeset
+from pipeline_lib.training.synthetic.outlines import outline
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import accents, colour, contrast, is_dark, mix
 

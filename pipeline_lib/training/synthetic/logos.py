@@ -1,9 +1,10 @@
 """Logos: emblems, crests, large letters and licence badges."""
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Rect, cells, ellipse, outline
 from pipeline_lib.training.synthetic.glyphs import typeset
+from pipeline_lib.training.synthetic.outlines import cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import clip_art
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import BLACK, WHITE, Colour, colour, contrast

@@ -9,11 +9,11 @@ import numpy as np
 
 from pipeline_lib.raster import encode
 from pipeline_lib.records import Box
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.samples import Sample
 from pipeline_lib.training.synthetic import boards, covers, people, presenters, programs, slides, templates
 from pipeline_lib.training.synthetic.assets import Assets, load_assets
 from pipeline_lib.training.synthetic.figures import full_bleed, full_page_figure
-from pipeline_lib.training.synthetic.geometry import Rect
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import choose_theme
 

@@ -1,9 +1,10 @@
 """Text whose grouping is easy to mistake: headed lists, bare lines, keyword paragraphs, references and quotes."""
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, words
-from pipeline_lib.training.synthetic.geometry import Rect, outline
 from pipeline_lib.training.synthetic.glyphs import gap, row, typeset
+from pipeline_lib.training.synthetic.outlines import outline
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import contrast, mix
 

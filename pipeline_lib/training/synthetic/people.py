@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from pipeline_lib.raster import Pixels
-from pipeline_lib.training.synthetic.geometry import Point, Rect, around, ellipse, polar
+from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.training.synthetic.outlines import Point, around, ellipse, polar
 from pipeline_lib.training.synthetic.pictures import clouds, photograph
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import BLACK, Colour, colour, mix

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from pipeline_lib.raster import Pixels
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Rect, around, cells, ellipse, outline, polar
+from pipeline_lib.training.synthetic.outlines import around, cells, ellipse, outline, polar
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import WHITE, colour, contrast, mix
 

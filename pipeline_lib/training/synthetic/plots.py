@@ -5,8 +5,9 @@ import math
 import cv2
 import numpy as np
 
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Point, Rect, around, cells, ellipse, outline, polar
+from pipeline_lib.training.synthetic.outlines import Point, around, cells, ellipse, outline, polar
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import Colour, colour, mix
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Kind, Line
+from pipeline_lib.regions.geometry import Rect, hull
 from pipeline_lib.training.samples import Label
 from pipeline_lib.training.synthetic import people, words
-from pipeline_lib.training.synthetic.geometry import Rect, ink_rect, union
+from pipeline_lib.training.synthetic.outlines import ink_rect
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import WHITE
 
@@ -79,8 +80,8 @@ def _hide(sheet: Sheet, covered: NDArray[np.bool_]) -> None:
         if visible.all():
             box = area
         elif label.kind in _WRITTEN:
-            inside = [line.box for line in sheet.lines if union([line.box, area.grown(1)]) == area.grown(1)]
-            box = union(inside) if inside else None
+            inside = [line.box for line in sheet.lines if hull([line.box, area.grown(1)]) == area.grown(1)]
+            box = hull(inside) if inside else None
         elif visible.mean() >= MIN_VISIBLE_SHARE:
             box = ink_rect(visible, columns.start, rows.start)
         if box:

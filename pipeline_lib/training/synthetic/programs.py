@@ -1,11 +1,12 @@
 """Code in its other settings: ruled algorithms, and editors and terminals that fill a video frame."""
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, words
-from pipeline_lib.training.synthetic.geometry import Rect, cells, outline
 from pipeline_lib.training.synthetic.glyphs import EM, Run, gap, row, typeset
 from pipeline_lib.training.synthetic.listings import listing
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import cells, outline
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.theme import WHITE, colour, contrast, mix
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
-from pipeline_lib.training.synthetic.geometry import Rect, outline
 from pipeline_lib.training.synthetic.glyphs import EM, Run, gap, overlay, row, rule, typeset
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import outline
 from pipeline_lib.training.synthetic.sheet import MIN_TYPE_SIZE, Sheet
 from pipeline_lib.training.synthetic.theme import Colour, contrast, mix
 

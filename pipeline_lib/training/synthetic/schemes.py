@@ -3,10 +3,11 @@
 from itertools import pairwise
 
 from pipeline_lib.records import Face
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
 from pipeline_lib.training.synthetic.diagrams import arrow
-from pipeline_lib.training.synthetic.geometry import Rect, around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import clip_art, photo
 from pipeline_lib.training.synthetic.plots import plot
 from pipeline_lib.training.synthetic.sheet import Sheet

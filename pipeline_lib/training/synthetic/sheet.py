@@ -13,10 +13,11 @@ import numpy as np
 
 from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Face, Kind, Line
+from pipeline_lib.regions.geometry import Rect, hull
 from pipeline_lib.training.samples import Label
 from pipeline_lib.training.synthetic.assets import Assets
-from pipeline_lib.training.synthetic.geometry import Point, Rect, around, ink_rect, union
 from pipeline_lib.training.synthetic.glyphs import EM, Run, flatten, handwrite, typeset
+from pipeline_lib.training.synthetic.outlines import Point, around, ink_rect
 from pipeline_lib.training.synthetic.theme import Colour, Theme
 
 MIN_TYPE_SIZE = 7.5
@@ -51,7 +52,7 @@ class Sheet:
         first = len(self.lines)
         yield
         if self.lines[first:]:
-            self.labels.append(Label(kind, union(line.box for line in self.lines[first:]), key))
+            self.labels.append(Label(kind, hull(line.box for line in self.lines[first:]), key))
 
     @contextmanager
     def drawn_region(self, kind: Kind, area: Rect, key: bool | None = None, raster: bool = False) -> Iterator[None]:
@@ -63,16 +64,16 @@ class Sheet:
         if box := ink_rect(change > _VISIBLE_CHANGE, columns.start, rows.start):
             self.labels.append(Label(kind, box, key))
             if raster:
-                self.pictures.append(union([box, area]))
+                self.pictures.append(hull([box, area]))
 
     def merge_labels(self, first: int) -> None:
         """Make one region of the labels from this index on."""
         if parts := self.labels[first:]:
-            self.labels[first:] = [replace(parts[0], box=union(part.box for part in parts))]
+            self.labels[first:] = [replace(parts[0], box=hull(part.box for part in parts))]
 
     def is_free(self, area: Rect) -> bool:
         taken = [*self.panels, *(label.box for label in self.labels)]
-        return union([area, self.page]) == self.page and not any(map(area.meets, taken))
+        return hull([area, self.page]) == self.page and not any(map(area.meets, taken))
 
     def blend(self, alpha: Pixels, x: float, y: float, paint: Colour | Pixels) -> Rect | None:
         """Lay a colour or a picture through a mask whose corner is at ``x, y``, and return where it shows."""
@@ -119,7 +120,7 @@ class Sheet:
         width, shade = run.width * size / EM, shade or self.theme.ink
         box = around((at[0] + (0.5 - align) * width, at[1]), width, size) if upright else around(at, size, width)
         clear = Rect(box.x0 - 0.3 * size, box.y0, box.x1 + 0.3 * size, box.y1)
-        if size < MIN_TYPE_SIZE or not run.marks or union([box, self.page]) != self.page:
+        if size < MIN_TYPE_SIZE or not run.marks or hull([box, self.page]) != self.page:
             return
         if any(clear.meets(line.box) for line in self.lines):
             return
@@ -158,4 +159,4 @@ class Sheet:
     def _note_line(self, boxes: Sequence[Rect | None], text: str, face: Face) -> None:
         if any(boxes) and text.strip():
             face = Face.UNKNOWN if self.theme.hand else face
-            self.lines.append(Line(union(filter(None, boxes)), " ".join(text.split()), face=face))
+            self.lines.append(Line(hull(filter(None, boxes)), " ".join(text.split()), face=face))

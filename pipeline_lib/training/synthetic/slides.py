@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import passages, prose, templates
 from pipeline_lib.training.synthetic.additions import add_extras
 from pipeline_lib.training.synthetic.figures import figure, figure_row, gallery
 from pipeline_lib.training.synthetic.formulas import display
-from pipeline_lib.training.synthetic.geometry import Rect, cells
 from pipeline_lib.training.synthetic.headings import title
 from pipeline_lib.training.synthetic.listings import listing
+from pipeline_lib.training.synthetic.outlines import cells
 from pipeline_lib.training.synthetic.programs import algorithm, algorithm_pair
 from pipeline_lib.training.synthetic.sheet import Sheet
 from pipeline_lib.training.synthetic.tables import table

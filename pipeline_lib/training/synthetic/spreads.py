@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from pipeline_lib.records import Face
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import words
 from pipeline_lib.training.synthetic.diagrams import arrow, diagram, rim
-from pipeline_lib.training.synthetic.geometry import Point, Rect, around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.mathematics import Mathematician
+from pipeline_lib.training.synthetic.outlines import Point, around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import clip_art, clouds, photo
 from pipeline_lib.training.synthetic.plots import heat, plot
 from pipeline_lib.training.synthetic.sheet import Sheet

@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 
 from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.training.synthetic import prose, words
-from pipeline_lib.training.synthetic.geometry import Rect, around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.logos import logo
+from pipeline_lib.training.synthetic.outlines import around, cells, ellipse, outline
 from pipeline_lib.training.synthetic.pictures import photograph
 from pipeline_lib.training.synthetic.sheet import MIN_TYPE_SIZE, Sheet
 from pipeline_lib.training.synthetic.theme import Colour, contrast, mix
