@@ -27,7 +27,7 @@ def main():
     parser.add_argument("queries", nargs="+")
     options = parser.parse_args()
     costs = []
-    with server(options.library) as address, sync_playwright() as playwright:
+    with server(options.library) as (address, _), sync_playwright() as playwright:
         load(address, ["lecture"], 5, lambda seconds: seconds < 4)  # until every process is up
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for query in options.queries:

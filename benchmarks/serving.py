@@ -31,12 +31,13 @@ CONNECTIONS = 64
 
 
 @contextmanager
-def server(library):
+def server(library, **variables):
+    """Serve a library, and give the address and the process's id."""
     with tempfile.TemporaryDirectory() as data:
-        command, variables = [*COURSELENS, "serve", "--library", library, "--port", "0"], {"XDG_DATA_HOME": data}
+        command, variables["XDG_DATA_HOME"] = [*COURSELENS, "serve", "--library", library, "--port", "0"], data
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | variables) as process:
             try:
-                yield urlsplit(process.stderr.readline().split()[1].rstrip(".")).netloc
+                yield urlsplit(process.stderr.readline().split()[1].rstrip(".")).netloc, process.pid
             finally:
                 process.terminate()
 
@@ -81,7 +82,7 @@ def main():
     searcher = Searcher(settings)
     searcher.edition().prepare()
     direct = timed(lambda text: bool(searcher.view().search(Question(text)).hits), texts[:300])
-    with server(options.library) as address:
+    with server(options.library) as (address, _):
         load(address, texts[::-1], 10, lambda seconds: seconds < 5)  # until every process is up
         rows = {"At rest": load(address, texts, options.rate, lambda seconds: seconds < options.seconds)}
         with subprocess.Popen([*COURSELENS, "reindex", "--library", options.library], stdout=subprocess.DEVNULL) as job:

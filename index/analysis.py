@@ -15,7 +15,7 @@ _UNSPACED = (
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are marks, which \w leaves out
 _MATHS = "\u2200-\u2211\u221a-\u222e"  # quantifiers, sums, roots and integrals
-_SPACED_WORD = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])+"
+_SPACED_WORD = rf"(?:[a-z0-9]++|[^\W_{_UNSPACED}]|[{_INDIC}])++"  # the first choice is only quicker
 _WORD = re.compile(rf"{_SPACED_WORD}(?:(?:\+\+|#)(?![a-z]))?|[{_UNSPACED}{_MATHS}]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _CALL = re.compile(r"(?<![a-z])[a-z]{1,20}\([^()\n]{1,16}\)")
@@ -25,6 +25,7 @@ _SILENT = re.compile(
 )
 _PLAIN = dict(zip("øłđıæœ’‐–−⁄", ("o", "l", "d", "i", "ae", "oe", "'", "-", "-", "-", "/"), strict=True))
 _FANCY = re.compile(f"[{''.join(_PLAIN)}]")
+_UNUSUAL = re.compile("[^\x01-\x7f•·“”\u2190-\u2193\u25a0-\u27bf]")  # bullets, arrows and quotes fold to themselves
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ™]+")  # a power or a footnote mark, which must not become part of its word
 _JOINED = "[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]"  # folding joins these to the character before
 _PIECE = re.compile(rf"(?P<plain>[\x01-\x7f]+(?!{_JOINED}))|{_RAISED.pattern}|.{_JOINED}*", re.DOTALL)
@@ -35,8 +36,8 @@ _MAY_TIE = re.compile(rf"[-'/._:^&@]\S|-\n|[{_UNSPACED}]")
 
 def fold(text: str) -> str:
     """Remove the differences of case, accent, ligature and width."""
-    if text.isascii():  # most text is, and this is several times quicker
-        return text.lower().replace("\0", "")
+    if not _UNUSUAL.search(text):  # most text, and this is several times quicker
+        return text.lower()
     text = _RAISED.sub(r"^\g<0>", text)
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     return _FANCY.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", _SILENT.sub("", apart)))
@@ -58,7 +59,7 @@ def words_of_folded(folded: str) -> list[str]:
 
 def located_words(text: str) -> list[tuple[str, int, int]]:
     """Return a text's words, each with the span of code points that it came from."""
-    if text.isascii() and "\0" not in text:
+    if not _UNUSUAL.search(text):
         return [(word[0][:LONGEST_TERM], *word.span()) for word in _WORD.finditer(text.lower())]
     folded, starts, ends = "", list[int](), list[int]()
     for piece in _PIECE.finditer(text):

@@ -1,11 +1,11 @@
 """A query as Boolean clauses. It is composed once, from the few that each engine spells, so engines score alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol, TypeVar
 
-from index.fields import PAGE, PRESENT
+from index.fields import ADDRESS, PAGE, PRESENT, scene_address
 from index.query import Query, Term
-from index.records import FURNITURE, PICTORIAL, TITLE
+from index.records import FURNITURE, PICTORIAL, TITLE, Scope
 from index.weights import IN_FURNITURE, IN_ITSELF, Weights
 
 Clause = TypeVar("Clause")
@@ -31,6 +31,9 @@ class Dialect(Protocol[Clause]):
     def phrase(self, field: str, texts: Sequence[str]) -> Clause:
         """Match two or more terms side by side."""
 
+    def among(self, field: str, values: Collection[str]) -> Clause:
+        """Match any of any number of names, such as addresses. With none, match nothing."""
+
     def constant(self, clause: Clause, score: float) -> Clause:
         """Give a clause's matches one score."""
 
@@ -41,16 +44,17 @@ class Dialect(Protocol[Clause]):
         """Match all that are required or, with none, any that is optional. Add up the scores."""
 
 
-def compose(dialect: Dialect[Clause], query: Query, kind: str | None, permitted: Clause, also: Clause | None) -> Clause:
-    """Return the clause that finds and scores documents for a query, among those that `permitted` matches.
+def compose(dialect: Dialect[Clause], query: Query, scope: Scope, permitted: Clause, also: Collection[str]) -> Clause:
+    """Return the clause that finds and scores documents for a query. `permitted` matches the scope's contents.
 
-    Those that `also` matches need none of its terms, and score `LIFT` more.
+    The documents whose addresses are in `also` need none of its terms, and score `LIFT` more.
     """
+    kind = scope.kind
     fields = (kind,) if kind else (PAGE, FURNITURE)
     essential = [term for term in query.terms if term.essential]
-    filters = [permitted]
+    filters = [permitted, dialect.among(ADDRESS, [scene_address(scope.scene)])] if scope.scene else [permitted]
     filters += [dialect.total((), [_phrase(dialect, field, phrase) for field in fields]) for phrase in query.phrases]
-    lifted = [] if also is None else [dialect.constant(also, LIFT)]
+    lifted = [dialect.constant(dialect.among(ADDRESS, also), LIFT)] if also else []
     required = dialect.total(
         (), [*(clause for term in essential for clause in _scored(dialect, term, query.weights)), *lifted]
     )
@@ -91,7 +95,7 @@ def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights
         yield dialect.constant(dialect.prefix(field, term.text), scale * weights.prefix)
     if term.form:
         yield dialect.constant(dialect.term(field, term.form), scale * weights.form)
-    if term.typos:
+    if term.typos and not (term.known and field == FURNITURE):
         yield dialect.constant(dialect.near(field, term.typed, term.typos), scale * weights.typo)
 
 

@@ -1,6 +1,12 @@
-"""What is embedded of a document: the whole, and each passage with enough of its context to be understood alone."""
+"""What is embedded of a document: each passage, with enough of its context to be understood alone.
+
+The vector of the whole is the mean of those, by the lengths of their own words. It finds as much as one from the whole
+text, for a third less work.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
 
 from index.records import FURNITURE, PICTORIAL, SPEECH, TITLE, Document, Passage, lead
 from index.vectors.stored import WHOLE, Floats, Vectors
@@ -10,38 +16,46 @@ LONGEST_TITLE = 120
 REMARK_BYTES = 100
 """Of UTF-8: a sentence, or seven seconds of speech, in most scripts."""
 
+Row = tuple[int | None, int, str]
+"""A vector's page, number and kind."""
+
 
 def embed(documents: Iterable[Document], passages: Callable[[Sequence[str]], Floats]) -> Vectors:
     """Return the vectors of one content's documents. `passages` embeds texts, and gets each distinct one once."""
-    rows = [(document.page, *row) for document in documents for row in texts_to_embed(document)]
-    texts = {text: at for at, text in enumerate(dict.fromkeys(text for *_, text in rows))}
-    return Vectors.of([row[:3] for row in rows], passages(list(texts))[[texts[text] for *_, text in rows]])
+    parted = [(document, parts) for document in documents if (parts := list(texts_to_embed(document)))]
+    texts = {text: at for at, text in enumerate(dict.fromkeys(text for _, parts in parted for *_, text in parts))}
+    embedded = passages(list(texts))
+    made = [
+        row for document, parts in parted for row in _rows(document, parts, embedded[[texts[p[-1]] for p in parts]])
+    ]
+    return Vectors.of([row for row, _ in made], np.stack([values for _, values in made]) if made else embedded)
 
 
-def texts_to_embed(document: Document) -> Iterator[tuple[int, str, str]]:
-    """Yield a number, a kind and a text for each vector of a document. The whole comes first.
-
-    A figure without words takes its page's text.
-    """
+def texts_to_embed(document: Document) -> Iterator[tuple[Passage, int, str]]:
+    """Yield each passage that gets a vector of its own, the length of what it adds to the whole, and its text."""
     shown = [passage for passage in document.passages if passage.kind != FURNITURE]
     worded = [passage for passage in shown if passage.worded]
-    if not worded:
-        return
     if document.page is None:
-        yield shown[0].number, SPEECH, _joined(shown)
-        if len(remarks := _remarks(shown)) > 1:
-            yield from ((cues[0].number, SPEECH, _joined(cues)) for cues in remarks)
+        yield from ((cues[0], len(said := _joined(cues)), said) for cues in (_remarks(shown) if worded else ()))
         return
-    titles = [passage for passage in worded if passage.kind == TITLE]
-    title, whole = _joined(titles)[:LONGEST_TITLE], _joined([*titles, *(p for p in worded if p.kind != TITLE)])
-    yield lead(worded).number, WHOLE, whole
-    for passage in shown:
-        if passage.kind == TITLE and passage.worded:
-            yield passage.number, TITLE, _joined([passage])
-        elif passage.worded:
-            yield passage.number, passage.kind, f"{title} {_joined([passage])}".strip()
-        elif passage.kind in PICTORIAL:
-            yield passage.number, passage.kind, whole
+    title = _joined(passage for passage in worded if passage.kind == TITLE)[:LONGEST_TITLE]
+    for passage in worded:
+        own = _joined([passage])
+        yield passage, len(own), own if passage.kind == TITLE else f"{title} {own}".strip()
+
+
+def _rows(document: Document, parts: Sequence[tuple[Passage, int, str]], own: Floats) -> Iterator[tuple[Row, Floats]]:
+    """The whole comes first. A figure without words takes its vector."""
+    page, passages = document.page, [passage for passage, _, _ in parts]
+    whole = np.array([length for _, length, _ in parts], np.float32) @ own
+    if page is None:
+        yield (None, passages[0].number, SPEECH), whole
+    else:
+        yield (page, lead(passages).number, WHOLE), whole
+        wordless = (each for each in document.passages if each.kind in PICTORIAL and not each.worded)
+        yield from (((page, each.number, each.kind), whole) for each in wordless)
+    if page or len(passages) > 1:
+        yield from zip(((page, each.number, each.kind) for each in passages), own, strict=True)
 
 
 def _remarks(cues: Sequence[Passage]) -> list[list[Passage]]:

@@ -10,12 +10,14 @@ from tantivy import Occur
 from tantivy import Query as Clause
 
 from index.clauses import KEPT_FILTERS, compose, unlifted
-from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order, scene_address
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
 from index.query import Query, Statistics
 from index.records import Document, Key, Passage, Scope
 
 WRITER_BYTES = 128_000_000
 """The writer's buffer. When it is full a segment is written, so memory does not grow with the batch."""
+MOST_IN_UNION = 2048
+"""A set of terms is compiled anew for every query, at ten times the cost of a union. A longer union is slow to scan."""
 
 
 def _schema() -> tantivy.Schema:
@@ -75,16 +77,13 @@ class EmbeddedEngine:
         return in_order(document for _, document in found)
 
     def fetch(self, keys: Collection[Key]) -> dict[Key, Document]:
-        return by_key(keys, (found for _, found in self._search(_among(ADDRESS, map(address, keys)), len(keys))))
+        return by_key(keys, (found for _, found in self._search(_among(ADDRESS, set(map(address, keys))), len(keys))))
 
     def retrieve(
         self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()
     ) -> list[tuple[float, Document]]:
         named = set(map(address, also))
-        permitted = self._permitted(frozenset(scope.contents))
-        if scope.scene:
-            permitted = _Tantivy().total([permitted, _among(ADDRESS, [scene_address(scope.scene)])], ())
-        clause = compose(_Tantivy(), query, scope.kind, permitted, _among(ADDRESS, named) if named else None)
+        clause = compose(_Tantivy(), query, scope, self._permitted(frozenset(scope.contents)), named)
         return [(unlifted(score), document) for score, document in self._search(clause, limit + len(named))]
 
     def _search(self, clause: Clause, limit: int) -> Iterator[tuple[float, Document]]:
@@ -103,8 +102,10 @@ class EmbeddedEngine:
         return Clause.boolean_query([(Occur.Must, Clause.all_query()), (Occur.MustNot, _among("content", others))])
 
 
-def _among(field: str, values: Iterable[str]) -> Clause:
-    return Clause.term_set_query(_SCHEMA, field, list(values))
+def _among(field: str, values: Collection[str]) -> Clause:
+    if len(values) > MOST_IN_UNION:
+        return Clause.term_set_query(_SCHEMA, field, list(values))
+    return _Tantivy().total((), [Clause.term_query(_SCHEMA, field, value, index_option="basic") for value in values])
 
 
 class _Tantivy:
@@ -121,6 +122,8 @@ class _Tantivy:
 
     def phrase(self, field: str, texts: Sequence[str]) -> Clause:
         return Clause.phrase_query(_SCHEMA, field, list(texts))
+
+    among = staticmethod(_among)
 
     def constant(self, clause: Clause, score: float) -> Clause:
         return Clause.const_score_query(clause, score)
@@ -145,9 +148,9 @@ def _encode(document: Document) -> tantivy.Document:
 
 
 def _decode(record: bytes) -> Document:
-    content, page, rows, *scene = json.loads(record)
+    content, page, rows, *scene = json.loads(record.decode())
     passages = [
-        Passage(n, kind, text, salience, box and tuple(box), start, end, tuple(map(tuple, times)))
+        Passage(n, kind, text, salience, box and tuple(box), start, end, tuple(map(tuple, times)) if times else ())
         for n, kind, text, salience, box, start, end, *times in rows
     ]
     return Document(content, page, tuple(passages), *scene)

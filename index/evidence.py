@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from index import weights
 from index.query import Query
@@ -17,10 +18,12 @@ class Evidence:
     query: Query
     document: Document
     words: float = 0.0
-    whole: float = 0.0
-    """The similarity of the document as one text."""
     parts: dict[int, float] = field(default_factory=dict)
-    """That of each passage, by number."""
+    """The similarity of each passage, by number."""
+    nearest: float = 0.0
+    """The greatest of those and of the whole document's."""
+    meaning: float = 0.0
+    """What they come to together."""
     chance: float = math.inf
     """The similarity that the nearest of all the permitted vectors may have by chance."""
     picture: Found | None = None
@@ -34,9 +37,11 @@ class Evidence:
         """The score before a passage is chosen."""
         return self.words + self._beyond_words
 
-    @property
-    def nearest(self) -> float:
-        return max([self.whole, *self.parts.values()])
+    def compared(self, whole: float, parts: dict[int, float], chance: float) -> None:
+        """Take in the similarities of the whole and of its passages."""
+        self.parts, self.nearest, self.chance = parts, max([whole, *parts.values()]), chance
+        best = max((self._meant(each) for each in self.document.passages if each.number in parts), default=whole)
+        self.meaning = max(weights.AS_A_WHOLE * whole + (1 - weights.AS_A_WHOLE) * best, 0.0)
 
     def choose(self, kind: str | None) -> "Choice | None":
         """Return the passage that answers best, if any does."""
@@ -46,35 +51,33 @@ class Evidence:
         titles = (worth for passage, worth in zip(passages, worths, strict=True) if passage.kind == TITLE)
         context = {number: weights.TITLE_AS_CONTEXT * worth for number, worth in _highest(titles).items()}
         found = [wording.sureness(number) for number, term in enumerate(query.terms) if term.essential]
-        on_page, options = _highest(worths), []
+        on_page, options = sum(_highest(worths).values()) or 1, []
         for at, (passage, worth) in enumerate(zip(passages, worths, strict=True)):
-            own = any(query.terms[number].essential for number in worth)
+            own = bool(worth) and any(query.terms[number].essential for number in worth)
             seen = self.picture is not None and self.picture.number == passage.number
             if kind in (None, passage.kind) and (own or seen or self._implied(passage, kind)):
-                in_context = worth if passage.kind == FURNITURE else _highest([worth, context])
-                held = sum(in_context.values()) / (sum(on_page.values()) or 1)
+                in_context = _highest([worth, context]) if context and passage.kind != FURNITURE else worth
+                held = sum(in_context.values()) / on_page
                 weight = (query.weights.title_passage if passage.kind == TITLE else 1) * _salient(passage)
-                meant = (
-                    0.0 if passage.kind == SPEECH and any(found) else self._meant(passage)
-                )  # words tell the very cue
+                by_words_alone = passage.kind == SPEECH and any(found)  # they tell the very cue
+                meant = 0.0 if by_words_alone else self._meant(passage)
                 fit = self.words * held * own * weight + query.weights.meaning * meant
                 options.append((seen, wording.quotes(at), passage.kind == query.sought, fit, weight, -at, held))
         if not options:
             return None
         *_, weight, at, held = max(options)
         coverage = sum(found) / max(len(found), 1)
-        weight *= _between(weights.SCATTERED, held) * _between(query.weights.partial, coverage)
+        weight *= _between(weights.SCATTERED, held) * _between(weights.PARTIAL, coverage)
+        weight = weight if query.weights.by_passage else 1.0
         return Choice(self, wording, -at, round(self.words * weight + self._beyond_words, 4), coverage)
 
     @property
     def _beyond_words(self) -> float:
         own = self.query.weights
-        parts = (self._meant(passage) for passage in self.document.passages if passage.number in self.parts)
-        meaning = weights.AS_A_WHOLE * self.whole + (1 - weights.AS_A_WHOLE) * max(parts, default=self.whole)
         seen = weights.PICTURE * self.picture.score if self.picture else 0.0
         sought = self.query.sought and any(passage.kind == self.query.sought for passage in self.document.passages)
         context = weights.SAID * self.said + own.file * self.file + (weights.SOUGHT_KIND if sought else 0.0)
-        return own.meaning * max(meaning, 0.0) + seen + context
+        return own.meaning * self.meaning + seen + context
 
     def _meant(self, passage: Passage) -> float:
         if passage.number not in self.parts:
@@ -93,7 +96,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A document's best passage. Only those that are returned have their highlights worked out."""
+    """A document's best passage."""
 
     evidence: Evidence
     wording: Wording
@@ -115,7 +118,7 @@ class Choice:
         return evidence.nearest + evidence.query.weights.coverage * self.coverage >= evidence.chance
 
     def match(self) -> Match:
-        return Match(self.evidence.document, self.passage, self.score, self.wording.highlights(self.at))
+        return Match(self.evidence.document, self.passage, self.score, partial(self.wording.highlights, self.at))
 
 
 def _highest(worths: Iterable[dict[int, float]]) -> dict[int, float]:

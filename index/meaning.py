@@ -54,4 +54,4 @@ class Nearness:
         likenesses = self.index.likenesses(self.vector, [each.document for each in candidates])
         for each in candidates:
             if likeness := likenesses.get(each.document.key):
-                each.whole, each.parts, each.chance = likeness.whole, likeness.parts, chance
+                each.compared(likeness.whole, likeness.parts, chance)

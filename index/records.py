@@ -3,8 +3,8 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Protocol
 
@@ -98,13 +98,13 @@ class Match:
     document: Document
     passage: Passage
     score: float
-    highlights: tuple[tuple[int, int], ...] = ()
-    """The spans of the passage's text that have the query's words, in code points."""
+    highlights: Callable[[], tuple[tuple[int, int], ...]] = field(default=tuple, compare=False, repr=False)
+    """Finds the spans of the passage's text that have the query's words, in code points. Few matches are shown."""
 
     @property
     def start(self) -> float | None:
         """In a recording, when the words that matched appear."""
-        return self.passage.start_of(self.highlights)
+        return self.passage.start_of(self.highlights()) if self.passage.times else self.passage.start
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from index.clauses import KEPT_FILTERS, compose, unlifted
-from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order, scene_address
+from index.fields import ADDRESS, FIELDS, PAGE, address, addresses, by_key, field_values, in_order
 from index.query import Query, Statistics
 from index.records import Document, Key, Passage, Scope
 
@@ -131,10 +131,7 @@ class ServerEngine:
         self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()
     ) -> list[tuple[float, Document]]:
         named = set(map(address, also))
-        permitted = self._permitted(frozenset(scope.contents))
-        if scope.scene:
-            permitted = _Dsl().total([permitted, among(ADDRESS, [scene_address(scope.scene)])], ())
-        clause = compose(_Dsl(), query, scope.kind, permitted, among(ADDRESS, named) if named else None)
+        clause = compose(_Dsl(), query, scope, self._permitted(frozenset(scope.contents)), named)
         hits = self._hits(clause, min(limit + len(named), MOST_RECORDS))
         return [(unlifted(hit["_score"]), _decode(hit["_source"])) for hit in hits]
 
@@ -184,6 +181,8 @@ class _Dsl:
 
     def phrase(self, field: str, texts: Sequence[str]) -> Json:
         return {"match_phrase": {f"terms.{field}": " ".join(texts)}}
+
+    among = staticmethod(among)
 
     def constant(self, clause: Json, score: float) -> Json:
         return {"constant_score": {"filter": clause, "boost": score}}

@@ -32,6 +32,8 @@ class Wording:
     def worths(self, at: int) -> dict[int, float]:
         """Return what the terms that a passage has are worth in it, by their numbers."""
         terms, found = self._query.terms, self._found[at]
+        if not found:
+            return {}
         spanned = {part for number in found for part in terms[number].parts}
         scale = IN_FURNITURE if self._passages[at].kind == FURNITURE else 1.0
         closeness = {number: max(spellings.values()) for number, spellings in found.items()}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -128,7 +127,7 @@ def _page(sight: Sight, place: Place, number: int, document: Document | None) ->
     start, end = sight.edition.times(place.shown, number)
     links = tuple(sight.ties.links(place.shown, number, start, end))
     matches = [Match(document, passage, 0.0) for passage in document.passages] if document else []
-    regions = tuple(replace(plain_hit(sight.visible, match, number), links=links) for match in matches)
+    regions = tuple(plain_hit(sight.visible, match, number, links) for match in matches)
     return PageView(number, start, end, title_of(document) if document else "", regions, links)
 
 

@@ -115,8 +115,8 @@ class Grouping:
         return [(document.content, SPEECH, document.passages[0].number), (shown, SPEECH, "at", round(start or 0))]
 
 
-def plain_hit(selection: Selection, match: Match, page: int | None) -> Hit:
-    """Return a match as a hit without links."""
+def plain_hit(selection: Selection, match: Match, page: int | None, links: tuple[Link, ...] = ()) -> Hit:
+    """Return a match as a hit that stands for nothing else."""
     document, passage = match.document, match.passage
     place = selection.places[document.content][0]
     return Hit(
@@ -137,7 +137,8 @@ def plain_hit(selection: Selection, match: Match, page: int | None) -> Hit:
         media=place.media,
         salience=passage.salience,
         title=title_of(document),
-        highlights=match.highlights,
+        highlights=match.highlights(),
+        links=links,
         scene=document.scene,
     )
 

@@ -1,4 +1,4 @@
-"""Text vectors in FAISS: exact where few are permitted, and IVF-PQ with rescoring where many are."""
+"""Text vectors: all are compared where few are permitted, and FAISS's IVF-PQ proposes some where many are."""
 
 from index.vectors.searching import VectorIndex
 from index.vectors.stored import Vectors

@@ -1,4 +1,4 @@
-"""The calls to FAISS: exact search of some rows, and the IVF-PQ index of a large segment.
+"""The calls to FAISS, for the IVF-PQ index of a large segment.
 
 Its codes have 4 bits, which FAISS scans in registers (André, Kermarrec and Le Scouarnec, "Quicker ADC", 2019). Finding
 and assigning the lists is most of the work of building it, and runs on the GPUs that FAISS sees. The index itself is
@@ -24,27 +24,13 @@ PROBED_SHARE, FEWEST_PROBED_ROWS = 0.4, 16_384
 A small segment has poor lists, and is cheap to scan further."""
 _NARROWING = 0.2  # a tenth of the rows then takes 1.6 times the lists, which keeps recall as it was
 _CODE_BITS, _ITERATIONS = 4, 8
-_ADDED_AT_ONCE, _COMPARED_AT_ONCE = 16_384, 512  # as floats, the latter fit in a core's cache
+_ADDED_AT_ONCE = 16_384
 
 
 @cache
 def _faiss() -> Any:
-    """Workers, which only store vectors, are spared the import. Its stubs lack the calls that it adds in Python."""
+    """Workers and small libraries are spared the import. Its stubs lack the calls that it adds in Python."""
     return import_module("faiss")
-
-
-def exact(vectors: Vectors, rows: Rows, vector: Floats, top: int) -> list[tuple[float, int]]:
-    """Return the nearest of some rows, each after its similarity."""
-    if not len(rows):
-        return []
-    faiss = _faiss()
-    best = faiss.ResultHeap(1, min(top, len(rows)), keep_max=True)
-    for start in range(0, len(rows), _COMPARED_AT_ONCE):
-        batch = rows[start : start + _COMPARED_AT_ONCE]
-        scores, at = faiss.knn(vector[None], vectors.values(batch), min(top, len(batch)), faiss.METRIC_INNER_PRODUCT)
-        best.add_result(scores, batch[at])
-    best.finalize()
-    return list(zip(best.D[0].tolist(), best.I[0].tolist(), strict=True))
 
 
 def build(vectors: Vectors) -> bytes:

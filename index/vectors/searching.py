@@ -1,8 +1,11 @@
 """Nearest vectors among the permitted ones. Every score is computed from the stored vector, never from its PQ code."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +13,12 @@ from numpy.typing import NDArray
 
 from index.listing import read_listing
 from index.records import Document, Found, Key, Scope
-from index.vectors.searchers import candidates, exact
+from index.vectors.searchers import candidates
 from index.vectors.segments import Segment
 from index.vectors.stored import KIND_CODES, LAST_NUMBER, WHOLE, Floats, Rows, page_and_number, place
 
 EXACT_ROWS = 16_384
-"""So many permitted rows are all compared with the query, in about 5 ms."""
+"""So many permitted rows are all compared with the query, in about 2 ms."""
 CODES_PER_ROW = 32
 """FAISS scans so many rows' PQ codes in the time that one row is compared exactly."""
 FEWEST_RESCORED = 64
@@ -38,7 +41,7 @@ class _Part:
 
     def __init__(self, segment: Segment, folder: Path) -> None:
         self.vectors, self.live = segment.mapped(folder), dict(segment.live())
-        self.contents, self.ends = list(segment.sizes), np.cumsum(list(segment.sizes.values()))
+        self.contents, self.ends = list(segment.sizes), list(accumulate(segment.sizes.values()))
         self.quantised = segment.approximate(folder)
 
     def rows(self, content: str, page: int | None, first: int, last: int) -> Sequence[int]:
@@ -46,6 +49,9 @@ class _Part:
         own = self.live[content]
         start, end = self.vectors.places[own].searchsorted((place(page, first), place(page, last) + 1)).tolist()
         return range(own.start + start, own.start + end)
+
+    def key(self, row: int) -> Key:
+        return self.contents[bisect_right(self.ends, row)], *page_and_number(self.vectors.places.item(row))
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +93,11 @@ class VectorIndex:
             return []
         vector = np.ascontiguousarray(vector, np.float32)
         permitted = self._permitted(frozenset(scope.contents), scope.kind)
-        nearest = sorted((near for each in permitted for near in _nearest(each, vector, 2 * top)), key=lambda n: -n[0])
+        nearest = [near for each in permitted for near in _nearest(each, vector, 2 * top)]
         found: dict[Key, Found] = {}
-        for score, part, row in nearest:
-            key = part.contents[part.ends.searchsorted(row, "right")], *page_and_number(part.vectors.places.item(row))
-            found.setdefault(key, Found(*key, score))
+        for score, part, row in sorted(nearest, key=itemgetter(0), reverse=True):
+            if (key := part.key(row)) not in found:
+                found[key] = Found(*key, score)
             if len(found) == top:
                 break
         return list(found.values())
@@ -145,9 +151,11 @@ class VectorIndex:
         return permitted
 
 
-def _nearest(permitted: _Permitted, vector: Floats, top: int) -> Iterator[tuple[float, _Part, int]]:
+def _nearest(permitted: _Permitted, vector: Floats, top: int) -> list[tuple[float, _Part, int]]:
     part, rows = permitted.part, permitted.rows
     if rows is None:
         count = max(top, FEWEST_RESCORED)
         rows = candidates(part.quantised, vector, count, permitted.bitmap, permitted.count / len(part.vectors))
-    yield from ((score, part, row) for score, row in exact(part.vectors, rows, vector, top))
+    scores = part.vectors.similarities(rows, vector)
+    best = np.sort(np.argpartition(scores, -top)[-top:]) if len(scores) > top else slice(None)
+    return [(score, part, row) for score, row in zip(scores[best].tolist(), rows[best].tolist(), strict=True)]

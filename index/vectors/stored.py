@@ -19,6 +19,7 @@ WHOLE = "whole"
 KIND_CODES = {kind: code for code, kind in enumerate((*KINDS, WHOLE))}
 _LEVELS = 127
 _NUMBER_BITS = 32
+_COMPARED_AT_ONCE = 256  # as floats, they fit in a core's cache
 LAST_NUMBER = (1 << _NUMBER_BITS) - 1
 
 
@@ -84,7 +85,12 @@ class Vectors:
         return values
 
     def similarities(self, rows: Rows, vector: Floats) -> Floats:
-        return np.asarray(self.levels[rows].astype(np.float32) @ vector * self.scales[rows], np.float32)
+        products = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _COMPARED_AT_ONCE):
+            batch = slice(start, start + _COMPARED_AT_ONCE)
+            np.matmul(self.levels.take(rows[batch], axis=0).astype(np.float32), vector, out=products[batch])
+        products *= self.scales.take(rows)
+        return products
 
 
 COLUMNS = tuple(field.name for field in fields(Vectors))

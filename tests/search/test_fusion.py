@@ -79,7 +79,7 @@ def test_meaning_does_not_loosen_a_phrase(archive):
 @pytest.mark.parametrize("query", ["gradeint descent", "gradi", "descnet", "organeles"])
 def test_slips_and_beginnings_still_find_their_words(archive, query):
     best = archive.find(query)[0]
-    assert best.highlights and best.document.content == ("cell" if query == "organeles" else "descent")
+    assert best.highlights() and best.document.content == ("cell" if query == "organeles" else "descent")
 
 
 def test_a_figure_without_text_is_found_by_its_title_its_neighbours_and_what_was_said(archive):
@@ -147,7 +147,7 @@ def test_completions_come_from_permitted_pages_alone(archive):
 )
 def test_highlights_are_spans_of_the_text_as_it_stands(archive, query, marked):
     best = archive.find(query, among=frozenset({"marks"}))[0]
-    assert [best.passage.text[start:end] for start, end in best.highlights] == marked
+    assert [best.passage.text[start:end] for start, end in best.highlights()] == marked
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
