@@ -12,6 +12,8 @@ from courselens.settings import Location
 from courselens.spreadsheets import heading, read_sheet, sheet_text
 
 HIGHEST_GRADE = 100
+LONGEST_HOURS = 12
+"""No lecture lasts so long, but a spreadsheet saves 31:05 as 31:05:00."""
 
 _HEADINGS = {  # as `heading` spells them
     "query": "query querytext question search searchterm anfrage suchanfrage frage consulta requête 查询",
@@ -24,6 +26,7 @@ _ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "ja", "wahr", "sí", "oui", "
 _ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "falsch", "non", "faux"), 0.0)
 _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "na", "#n/a", "null", "none", "nan")
 _NUMBER = r"\d{1,9}(?:[.,]\d+)?(?:[Ee][-+]0\d)?"
+_THOUSANDS = re.compile(r"[1-9],\d{3}")  # or else a decimal comma
 _PAGE = re.compile(r"(\d{1,7})(?:[.,]0{1,2})?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 
@@ -108,8 +111,10 @@ def _page(cell: str) -> int:
 
 def _time(cell: str) -> float:
     if parts := _CLOCK.fullmatch(cell):
+        if int(parts[1] or 0) >= LONGEST_HOURS:
+            raise ValueError(f"a spreadsheet has taken minutes for hours in {cell}: write 31:05 as 0:31:05")
         return int(parts[1] or 0) * 3600 + int(parts[2]) * 60 + _number(parts[3])
-    if not re.fullmatch(_NUMBER, cell):
+    if not re.fullmatch(_NUMBER, cell) or _THOUSANDS.fullmatch(cell):
         raise ValueError(f"the time must be like 1865, 31:05 or 0:31:05, not {cell[:40]!r}")
     return _number(cell)
 

@@ -3,7 +3,6 @@
 import os
 import random
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +11,11 @@ from pathlib import Path
 
 from courselens.errors import UsageError
 from courselens.library.catalogue import TRANSFERS
+from courselens.scratch import scratch_folder
 from courselens.services.access import S3_SCHEME
 from courselens.settings import Location, Settings, local_path
 from courselens.sources.opening import open_source
-from courselens.sources.source import COURSE_FILE, Source, SourceFile
+from courselens.sources.source import Source, SourceFile, is_course_file
 from pipeline_lib.errors import MediaError
 from pipeline_lib.training.label_files import read_labelled
 from pipeline_lib.training.samples import Sample
@@ -34,11 +34,11 @@ def read_labels(place: Location, settings: Settings) -> list[Sample]:
         except MediaError as error:
             raise UsageError(f"the labels cannot be used: {error}") from error
     source = open_source(place, settings)
-    files = [file for file in source.list().files if Path(file.path).name != COURSE_FILE]  # it may lie above
+    files = [file for file in source.list().files if not is_course_file(file.path)]  # it may lie above
     if not files:
         raise UsageError(f"there are no labels at {source.name}")
-    with tempfile.TemporaryDirectory(prefix="courselens-") as scratch, ThreadPoolExecutor(TRANSFERS) as threads:
-        folder = Path(scratch).resolve()
+    with scratch_folder() as scratch, ThreadPoolExecutor(TRANSFERS) as threads:
+        folder = scratch.resolve()
         try:
             first, *others = threads.map(partial(_download, source, folder), files)
             if others:

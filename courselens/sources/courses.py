@@ -105,4 +105,4 @@ def _label(fields: dict[str, object], key: str) -> str | None:
     value = fields.get(key, "")
     if type(value) not in (str, int):
         raise ValueError(f"{key} must be text in quotes")
-    return str(value).strip() or None
+    return " ".join(str(value).split()) or None  # a name pasted from a web page has no-break spaces

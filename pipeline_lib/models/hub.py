@@ -5,6 +5,7 @@ A name is a folder, ``owner/model``, or either with ``@revision``. What has been
 
 import hashlib
 import json
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,8 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from pipeline_lib.errors import ModelUnavailable
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # its request would add to the wait on a machine that is cut off
 
 Choice = Callable[[Sequence[str]], Sequence[str]]
 """From the names of all of a model's files to those that are needed. It may raise `ModelUnavailable`."""

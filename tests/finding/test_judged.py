@@ -48,6 +48,8 @@ def test_a_file_is_read_as_people_save_it(tmp_path, text, encoding):
         ("query,source,page\nx,a.pdf,3-5", "give each page a row"),
         ("query,source,page\nx,a.pdf,1.000", "the page must be"),
         ("query,source,time\nx,a.pdf,31:75", "the time must be"),
+        ('query,source,time\nx,a.mp4,"1,865"', "the time must be"),
+        ("query,source,time\nx,a.mp4,31:05:00", "minutes for hours"),
         ("query,source,grade\nx,a.pdf,", "no grade"),
         ("query,source,grade\nx,a.pdf,-1", "the grade must be"),
         ("query,file,path\nx,a.pdf,b", "2 columns that could be the source"),

@@ -62,9 +62,21 @@ def test_srt_edited_by_hand(tmp_path, text):
     assert read(tmp_path, text) == CUES
 
 
-def test_srt_in_a_windows_code_page(tmp_path):
-    said = "Die Größe der Stichprobe hängt davon ab, wie genau wir später schätzen müssen."
-    assert read(tmp_path, f"1\n00:00:01,000 --> 00:00:02,000\n{said}\n", "cp1252") == (Cue(1, 2, said),)
+@pytest.mark.parametrize(
+    ("said", "encoding"),
+    [
+        ("Die Größe der Stichprobe hängt davon ab, wie genau wir später schätzen müssen.", "cp1252"),
+        ("Mañana veremos las señales y los sistemas.", "cp1252"),
+        ("Où est la clé ? À côté de la fenêtre.", "cp1252"),
+        ("It’s a naïve model, so we don’t expect it to do well on the test set.", "cp1252"),
+        ("Wprowadzenie do języków, część pierwsza.", "cp1250"),
+        ("Сегодня мы говорим о дисперсии.", "cp1251"),
+        ("今天我们讨论偏差和方差的权衡", "gbk"),
+        ("今日は機械学習について話します", "cp932"),
+    ],
+)
+def test_srt_in_a_windows_code_page(tmp_path, said, encoding):
+    assert read(tmp_path, f"1\n00:00:01,000 --> 00:00:02,000\n{said}\n", encoding) == (Cue(1, 2, said),)
 
 
 def test_angle_brackets_and_numbers_that_were_said_are_kept(tmp_path):

@@ -49,6 +49,7 @@ def coco(name="a.jpg", size=(200, 100), category="Picture", info=None, **annotat
         ("annotations/instances_default.json", "optics/1.jpg", "images/default/optics/1.jpg", "optics"),
         ("result.json", "images\\cb0618f6-optics-2.png", "images/cb0618f6-optics-2.png", "optics"),
         ("result.json", "../../media/upload/4/optics2.png", "images/optics2.png", "optics"),
+        ("labels.json", "u\u0308bung_1.jpg", "\xfcbung_1.jpg", "\xfcbung"),
         ("valid/_annotations.coco.json", "optics-2_jpg.rf.0a1b.jpg", "valid/optics-2_jpg.rf.0a1b.jpg", "optics"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path, PurePosixPath
@@ -95,8 +96,10 @@ def _locate(file_name: str, file: Path, root: Path) -> Path:
     folders = file.parent, root / "images" / subset, root / subset, root / "images", root
     # Label Studio may name a picture by its place on the server, though the export holds it in images/.
     for path in (*(folder / name for folder in folders), file.parent / "images" / name.name):
-        if is_inside(path, root) and path.is_file():
-            return path.resolve()
+        # macOS stores an accent as a character of its own, and an archive may change that.
+        for spelled in (path, *(path.with_name(unicodedata.normalize(form, path.name)) for form in ("NFC", "NFD"))):
+            if is_inside(spelled, root) and spelled.is_file():
+                return spelled.resolve()
     if not all(is_inside(folder / name, root) for folder in folders):
         raise MediaError(f"{file}: the image {file_name} leads outside the folder {root}")
     raise MediaError(f"{file}: the image {file_name} is missing")
