@@ -2,9 +2,7 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Mapping
-from configparser import ConfigParser
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -112,6 +110,8 @@ def _folder(name: str, value: object) -> Path:
 
 
 def _switch(name: str, value: object) -> bool:
+    from configparser import ConfigParser  # as `tomllib` below, it is loaded only if a setting needs it
+
     if (state := ConfigParser.BOOLEAN_STATES.get(str(value).strip().lower())) is None:
         raise UsageError(f"the setting {name} must be true or false, not {value!r}")
     return state
@@ -185,10 +185,12 @@ def _s3_access(side: str, values: Mapping[str, str]) -> S3Access:
 
 
 def _read_file() -> dict[str, object]:
+    if not os.path.lexists(SETTINGS_FILE):
+        return {}
+    import tomllib
+
     try:
         return tomllib.loads(SETTINGS_FILE.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        return {}
     except OSError as error:
         raise UsageError(f"{SETTINGS_FILE} cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:

@@ -1,5 +1,7 @@
 """The program: its commands, and how it ends. Each command imports its job when it runs, so the others cost nothing."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -38,6 +40,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a word still shows the hit
     output.note_logs()
+    atexit.register(gc.freeze)  # or the interpreter walks all objects as it ends, which is a tenth of a search
     try:
         app(prog_name=PROGRAM, standalone_mode=False)
     except click.ClickException as error:
