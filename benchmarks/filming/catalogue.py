@@ -39,6 +39,7 @@ class Lecture:
 
 
 _SPEED = Lecture("screen", "physics", 360, 21, ORDINARY, 36, 1080, 30)
+_DEV_SPEED = replace(_SPEED, source="numerics", seconds=150, seed=7)
 SETS = {
     "dev": {
         "dev-screen": Lecture("screen", "short_range", 150, 1, EVENTFUL, height=1080),
@@ -47,7 +48,7 @@ SETS = {
         "dev-pans": Lecture("hall", "numerics", 110, 4, PROJECTED, 10, rate=10, rests=(4, 12)),
         "dev-board": Lecture("board", "lecture_01", 180, 5, (0, 1, 2, 3), rate=10),
         "dev-board-2": Lecture("board", "nm_lecture_01", 150, 6, (1, 2, 3, 6), rate=10),
-        "dev-speed": replace(_SPEED, source="numerics", seconds=150, seed=7),
+        "dev-speed": _DEV_SPEED,
     },
     "held": {
         "screen": Lecture("screen", "climate_science_policy", 200, 11, EVENTFUL, height=1080, pen="lecture_06"),
@@ -61,10 +62,10 @@ SETS = {
         "speed": _SPEED,
     },
     "streams": {
-        f"speed-{encoding}": replace(_SPEED, seconds=300, encoding=encoding)
-        for encoding in ("meeting", "cbr", "cbr-long", "intra")
-    }
-    | {"speed-hall": replace(_SPEED, style="hall", seconds=300)},
+        **{f"speed-{name}": replace(_DEV_SPEED, encoding=name) for name in ("medium", "meeting", "cbr", "vp9")},
+        "speed-bare": replace(_DEV_SPEED, encoding="medium", webcam=False),
+        "speed-hall": replace(_DEV_SPEED, style="hall", seconds=80),
+    },
     "hour": {
         "hour-screen": Lecture(
             "screen", "reinforcement_learning", 3600, 31, TAUGHT, 80, 1080, 5, "recorder", webcam=False, spoken=True

@@ -4,8 +4,10 @@ import av
 import cv2
 
 ENCODINGS = {
-    # x264 as it comes: B-frames, and a key frame every 250 frames or at a scene change.
+    # x264 as live recorders set it: B-frames, one reference, and a key frame every 250 frames or at a scene change.
     "default": {"crf": "23"},
+    # x264 as editors and FFmpeg set it: three references, and B-frames that others refer to.
+    "medium": {"crf": "23", "preset": "medium"},
     # Meeting software: no B-frames, and key frames by the clock alone.
     "meeting": {"crf": "23", "x264-params": "bframes=0:keyint=300:scenecut=0"},
     # A capture appliance: a constant bitrate, padded, with a key frame every two seconds.
@@ -14,6 +16,8 @@ ENCODINGS = {
     "cbr-long": {"x264-params": "nal-hrd=cbr:bitrate=3000:vbv-maxrate=3000:vbv-bufsize=300:keyint=300:scenecut=0"},
     "intra": {"crf": "28", "x264-params": "keyint=1"},
 }
+VP9 = {"crf": "32", "b": "0", "deadline": "realtime", "cpu-used": "8", "g": "150"}
+"""The encoding "vp9": a browser's recorder, in WebM."""
 THRIFTY = {
     # A screen recorder: a frame only when the picture changes, or after `LONGEST_GAP`.
     "recorder": {"crf": "23", "preset": "ultrafast", "x264-params": "bframes=0:keyint=30"},
@@ -25,9 +29,12 @@ LONGEST_GAP = 2
 
 
 def record(path, draw, seconds, encoding="default", rate=30):
-    """Encode ``draw(time)`` as H.264."""
+    """Encode ``draw(time)`` as VP9 or H.264."""
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", rate, {"preset": "veryfast", **(ENCODINGS | THRIFTY)[encoding]})
+        if encoding == "vp9":
+            stream = container.add_stream("libvpx-vp9", rate, VP9)
+        else:
+            stream = container.add_stream("libx264", rate, {"preset": "veryfast", **(ENCODINGS | THRIFTY)[encoding]})
         stream.height, stream.width = draw(0).shape[:2]
         stream.thread_count = 1  # so that a film is the same on every machine
         stream.codec_context.colorspace = 6  # BT.601, which is how OpenCV converts

@@ -28,7 +28,8 @@ class Film:
 
     @property
     def video(self):
-        return self.films / next(group for group in SETS if self.name in SETS[group]) / f"{self.name}.mp4"
+        name = self.name + (".webm" if LECTURES[self.name].encoding == "vp9" else ".mp4")
+        return self.films / next(group for group in SETS if self.name in SETS[group]) / name
 
     @property
     def deck(self):

@@ -44,16 +44,16 @@ def check_length(seconds: float) -> None:
         raise MediaError(f"the recording lasts {seconds / 3600:,.0f} hours, past the limit of {MAX_HOURS}")
 
 
-def check_whole(container: InputContainer, end: float) -> None:
-    """Raise `MediaError` if the packets of all tracks, which go on to ``end``, stop short of the stated length."""
-    stated = (container.duration or 0) / av.time_base
-    reached = end + max(origin(container), 0)  # some writers count the length from zero, others from the start
-    if container.format.name.startswith(_STATE_THEIR_LENGTH) and reached < stated - SHORTFALL:
-        raise MediaError(f"the recording is truncated: it should last {stated:.0f} s, but ends at {end:.0f} s")
-
-
 def packets_of(container: InputContainer, track: int) -> Iterator["av.Packet[Any]"]:
-    """Yield a track's packets without seeking, and check the file's length on the way."""
+    """Yield a track's packets."""
+    return (packet for packet, _ in all_packets(container) if packet.stream_index == track)
+
+
+def all_packets(container: InputContainer) -> Iterator[tuple["av.Packet[Any]", float]]:
+    """Yield every track's packets without seeking, each with the time on the player's clock that they have reached.
+
+    Raises `MediaError` if they go on for too long, or stop short of the length that the file states.
+    """
     ticks = [float(stream.time_base or 0) for stream in container.streams]
     zero, end = origin(container), 0.0
     for packet in container.demux():
@@ -62,6 +62,8 @@ def packets_of(container: InputContainer, track: int) -> Iterator["av.Packet[Any
         if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
             end = max(end, (stamp + (packet.duration or 0)) * ticks[packet.stream_index] - zero)
             check_length(end)
-        if packet.stream_index == track:
-            yield packet
-    check_whole(container, end)
+        yield packet, end
+    stated = (container.duration or 0) / av.time_base
+    reached = end + max(zero, 0)  # some writers count the length from zero, others from the start
+    if container.format.name.startswith(_STATE_THEIR_LENGTH) and reached < stated - SHORTFALL:
+        raise MediaError(f"the recording is truncated: it should last {stated:.0f} s, but ends at {end:.0f} s")

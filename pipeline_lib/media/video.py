@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from pipeline_lib.errors import MediaError
-from pipeline_lib.media.container import check_length, check_whole, open_container, origin
+from pipeline_lib.media.container import all_packets, open_container, origin
 
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
@@ -47,21 +47,14 @@ class Video:
 
     def packets(self) -> Iterator[Packet]:
         """Yield the picture's packets in decoding order. It never seeks, so a file needs no index or length."""
-        ticks = [float(track.time_base or 0) for track in self._container.streams]
-        for packet in self._container.demux():
+        for packet, end in all_packets(self._container):
+            self.end = end
             if packet.pts is None:
                 packet.pts = packet.dts
-            if packet.pts is None or not packet.size:
-                continue
-            ends = (packet.pts + (packet.duration or 0)) * ticks[packet.stream_index]
-            if ends - self._origin > self.end:
-                self.end = ends - self._origin
-                check_length(self.end)
-            if packet.stream_index == self._stream.index:
+            if packet.pts is not None and packet.stream_index == self._stream.index:
                 if packet.is_keyframe and (stated := _X264.search(bytes(memoryview(packet)[:_HEADER_BYTES]))):
                     self.spare_frames = int(stated[2]) if stated[1] == b"1" else 0
-                yield packet  # type: ignore[misc]
-        check_whole(self._container, self.end)
+                yield packet
 
 
 @contextmanager

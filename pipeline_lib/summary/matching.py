@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pipeline_lib.regions.sides import iou
 from pipeline_lib.summary.instances import Instance
 
 ALIKE = 0.88  # the cosine from which two lines are the same, wherever they stand
@@ -26,12 +26,5 @@ def match(predicted: Sequence[Instance], reaches: Sequence[float], detected: Seq
         return {int(row): int(column) for row, column in np.argwhere(allowed)}
     from scipy.optimize import linear_sum_assignment  # a third of a second, which uncontested pairs are spared
 
-    pairs = linear_sum_assignment(np.where(allowed, 1 - cosines + POSITION * (1 - _overlaps(old, new)), BARRED))
+    pairs = linear_sum_assignment(np.where(allowed, 1 - cosines + POSITION * (1 - iou(old, new)), BARRED))
     return {int(row): int(column) for row, column in zip(*pairs, strict=True) if allowed[row, column]}
-
-
-def _overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
-    shared = (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])).clip(0)
-    common = shared.prod(axis=-1)
-    areas = [(boxes[..., 2:] - boxes[..., :2]).prod(axis=-1) for boxes in (first, second)]
-    return np.asarray(common / (areas[0] + areas[1] - common))

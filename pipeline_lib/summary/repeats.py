@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_lib.raster import Pixels
+from pipeline_lib.raster import Pixels, decode_grey
 from pipeline_lib.records import Page
 from pipeline_lib.summary.camera import refined
 from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, widen
@@ -55,8 +55,7 @@ class Shown:
 
     def source(self, move: Move = STILL) -> Source:
         """Decode it for close-ups."""
-        grey = cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
-        return Source(np.asarray(grey, np.uint8), _size(self.good), move)
+        return Source(decode_grey(self.jpeg), _size(self.good), move)
 
 
 class Repeats:

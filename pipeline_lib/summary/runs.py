@@ -1,12 +1,14 @@
 """A run is the packets from one key frame to the next. Their sizes hint at where the picture changes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from pipeline_lib.media.video import Packet
+from pipeline_lib.media.video import Packet, Video
 
 QUIET = 85  # percentile of a run's packets that shows what its usual movement costs
 SPIKE = 1.8  # times that cost
@@ -18,6 +20,11 @@ LATELY = 0.9  # seconds
 SLIDE = 0.12  # of the key frame's size; one packet so large is a slide, even if the other end of it cost little
 UNSEEN = 0.25  # seconds by which a change that left no spike is likely to precede the look that shows it
 EMPTY = 0.01  # of the key frame's size; packets that say "as before" are even too, but far smaller
+SHARPENING, SHARPENING_FLOOR = 0.3, 0.025  # for so many seconds an encoder spends up to this share on a key frame again
+ROOMY = 5  # times the larger of the usual packets; a key frame that is smaller may have been capped
+IDLE_BYTES, HEADER_PLAY = 200, 3  # a packet that changes nothing has no more bytes, and varies by no more
+ROUND = 4  # packets in which the types of frame come round, as a rule
+MAX_PACKETS, MAX_BYTES = 10_000, 64 << 20  # beyond these a run ends without waiting for a key frame
 
 
 @dataclass(frozen=True)
@@ -27,8 +34,6 @@ class Run:
     packets: list[Packet]
     times: NDArray[np.float64]
     end: float
-    whole: bool
-    """False for the first part of a run that is too long to hold in memory."""
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
@@ -52,8 +57,26 @@ class Run:
 
     @cached_property
     def spikes(self) -> NDArray[np.intp]:
-        """The indices of the packets that stand out, the opening key frame apart."""
-        return np.flatnonzero(self.sizes[1:] > SPIKE * self._levels[2] + SPIKE_FLOOR * self.sizes[0]) + 1
+        """The indices of the packets that stand out, apart from the opening key frame and its sharpening."""
+        floors = np.where(self.times[1:] < self.times[0] + SHARPENING, SHARPENING_FLOOR, SPIKE_FLOOR)
+        return np.flatnonzero(self.sizes[1:] > SPIKE * self._levels[2] + floors * self.sizes[0]) + 1
+
+    @cached_property
+    def unruffled(self) -> bool:
+        """Whether no packet stands out once the key frame is sharpened."""
+        return not (self.times[self.spikes] >= self.times[0] + SHARPENING).any()
+
+    @property
+    def roomy(self) -> bool:
+        """Whether the encoder may spend on one frame what it needs, so that a key frame's size follows its content."""
+        return bool(self.sizes[0] > ROOMY * self._levels[1])
+
+    @cached_property
+    def stirring(self) -> int:
+        """How many packets there are before those at the end that only say "as before", round after round."""
+        before = sliding_window_view(np.pad(self.sizes[:-1], (ROUND, 0)), ROUND).max(axis=1)
+        stirs = (self.sizes > min(IDLE_BYTES, EMPTY * self.sizes[0])) | (self.sizes > before + HEADER_PLAY)
+        return int(np.flatnonzero(self.times <= self.times[stirs].max() + LATELY)[-1]) + 1
 
     @property
     def excess(self) -> float:
@@ -84,3 +107,21 @@ class Run:
         ordered = np.sort(self.sizes[1:] if len(self.sizes) > 1 else self.sizes)
         low, high, quiet = (float(ordered[len(ordered) * percent // 100]) for percent in (25, 75, QUIET))
         return low, high, quiet
+
+
+def runs_of(video: Video, shortest: float) -> Iterator[Run]:
+    """Read a recording once. A key frame begins a run unless the last began less than so many seconds before."""
+    packets: list[Packet] = []
+    times: list[float] = []
+    size = 0
+    for packet in video.packets():
+        time = video.seconds(packet.pts)
+        due = packet.is_keyframe and bool(times) and time - times[0] >= shortest
+        if due or len(packets) >= MAX_PACKETS or size > MAX_BYTES:
+            yield Run(packets, np.array(times), time)
+            packets, times, size = [], [], 0
+        packets.append(packet)
+        times.append(time)
+        size += packet.size
+    if packets:
+        yield Run(packets, np.array(times), video.end)

@@ -9,7 +9,7 @@ from pipeline_lib.errors import MediaError
 from pipeline_lib.media import video
 from pipeline_lib.media.container import MAX_HOURS
 from pipeline_lib.raster import decode
-from pipeline_lib.summary import scanning
+from pipeline_lib.summary import runs
 from tests.video.films import (
     TOPICS,
     pages_of,
@@ -85,7 +85,7 @@ def test_a_browsers_webm_with_no_length_and_no_index(tmp_path):
 
 
 def test_a_run_too_long_to_hold_is_read_in_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr(scanning, "MAX_RUN_PACKETS", 17)
+    monkeypatch.setattr(runs, "MAX_PACKETS", 17)
     path = write(tmp_path / "talk.mp4", three_slides(), options={"x264-params": "keyint=80:scenecut=0"})
     assert starts(pages_of(path)) == TIMES
 
