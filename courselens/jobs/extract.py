@@ -25,6 +25,9 @@ from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.formats import Medium
 from pipeline_lib.models.hub import pinned
 
+PAGE_SECONDS, SPEECH_SHARE = 0.4, 0.1
+"""About what a page takes, and a second of speech. They only put files in order."""
+
 
 @dataclass(frozen=True, slots=True)
 class Extract:
@@ -53,12 +56,14 @@ class Extract:
         return open_source(self.origin, self.settings)
 
     def _run(self, link: Link) -> Made:
-        if self.content and not self._unread(self.content):
-            link.claim(content := self.content)
+        if (known := self.content or link.memo) and not self._unread(known):
+            link.claim(content := known)
         elif isinstance(found := self._read_media(link), Holding):
             return Made(found)
         else:
             content = found
+        if seconds := self._seconds_left(content):
+            link.pause(content, seconds)
         made = Made(Holding(content, self.order.core, 0, 0, 0))
         result, lenders = self._seen(content, link)
         result = self._heard(result, made, link)
@@ -75,6 +80,16 @@ class Extract:
         if holding.documents and self.order.vectors:
             holding = replace(holding, vectors=self._embedded(holding, self.order.vectors, made, link))
         return replace(made, holding=holding)
+
+    def _seconds_left(self, content: str) -> float:
+        """Guess what the stages take that follow the reading of the media."""
+        if self.held:
+            return self.held.pages * PAGE_SECONDS + self.held.seconds * SPEECH_SHARE * bool(self.order.speech_model)
+        if "pages" not in (result := Result(self.store, content, self.order.core)).stages:
+            return 0.0
+        from courselens.library.tables import load_times
+
+        return len(load_times(result)) * PAGE_SECONDS
 
     def _unread(self, content: str) -> list[tuple[Result, str]]:
         """List the stages that need the media, but for the speech, which needs the regions first."""

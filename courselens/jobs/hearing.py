@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from courselens.workers.link import Link
-from pipeline_lib.errors import MediaError, ToolError
+from courselens.workers.blame import blame
+from courselens.workers.link import Failed, Link
+from pipeline_lib.errors import MediaError
 from pipeline_lib.formats import Medium
 from pipeline_lib.records import Cue, Kind, Region
 
@@ -56,6 +57,6 @@ def transcript(path: Path, pages: Iterable[Shown], model: str, cache: Path, link
 
 def fault_in(error: MediaError) -> str:
     """Return what is wrong with a track. An error that is not the file's fault is raised, and so is never stored."""
-    if isinstance(error, ToolError):
-        raise error
-    return str(error)
+    if isinstance(outcome := blame(error), Failed) and outcome.lasting:
+        return str(error)
+    raise error

@@ -28,6 +28,7 @@ from courselens.progress import Watcher, expected_seconds
 from courselens.settings import Location, Settings
 from courselens.sources.opening import open_source
 from courselens.sources.source import Listing, Source
+from courselens.workers.pool import Crew, kept_crew
 from pipeline_lib.formats import medium_of
 
 __all__ = ["IngestReport", "Run", "begin", "finish", "ingest", "work"]
@@ -95,8 +96,9 @@ def ingest(
     """
     settings = in_force(settings, library, workers, speech)
     run, extractions = begin(source, allow_removal=allow_removal, retry_failed=retry_failed, settings=settings)
-    work(extractions, progress=progress, settings=settings)
-    return finish(run, progress=progress, settings=settings)
+    with kept_crew() as crew:
+        work(extractions, progress=progress, crew=crew, settings=settings)
+        return finish(run, progress=progress, crew=crew, settings=settings)
 
 
 def begin(
@@ -128,7 +130,12 @@ def begin(
 
 
 def finish(
-    run: Run, *, deadline: float | None = None, progress: Watcher | None = None, settings: Settings | None = None
+    run: Run,
+    *,
+    deadline: float | None = None,
+    progress: Watcher | None = None,
+    crew: Crew | None = None,
+    settings: Settings | None = None,
 ) -> IngestReport:
     """Remove the old names of renamed files, join, and report. It may follow work that failed or was cut short.
 
@@ -145,14 +152,15 @@ def finish(
         return [entry.content for path, entry in before.entries.items() if path not in after.entries]
 
     departed = publish(library, edit)
-    join(library)
+    join(library, crew=crew)
     if (manifest := library.snapshot().manifest).revision != run.revision:
         late = [
             Extraction(run.origin, entry.path, entry.size, entry.token, entry.modified, entry.course)
             for entry in library.read(partial(_due, run.origin))
             if medium_in(entry.content or "") in RECORDINGS and not (entry.error or entry.awaited)
         ]
-        work(late, deadline=deadline, progress=progress, without=manifest.live.wanting, settings=library.settings)
+        wanting = manifest.live.wanting
+        work(late, deadline=deadline, progress=progress, without=wanting, crew=crew, settings=library.settings)
     return library.read(partial(_report, run, departed))
 
 

@@ -20,6 +20,8 @@ from pipeline_lib.formats import Medium
 
 JOINS = "joins"
 """Names this work among the stages that are wanting."""
+FEWEST_RECORDINGS = 3
+"""In a task, since each task loads the course's decks."""
 
 
 def join(
@@ -50,7 +52,7 @@ def _generation(manifest: Manifest, number: int | None) -> Generation:
 
 
 def _plan(number: int | None, courses: Collection[str] | None, snapshot: Snapshot) -> tuple[list[Compare], bool]:
-    """Return a task for each course that needs one, and whether there are rows that no content needs any more."""
+    """Return the tasks of the courses that need any, and whether there are rows that no content needs any more."""
     generation = _generation(snapshot.manifest, number)
     roll, rows = Roll(snapshot, snapshot.held(generation)), snapshot.library.tables.read(generation.joins, Comparison)
     tasks, needed = [], set()
@@ -63,8 +65,17 @@ def _plan(number: int | None, courses: Collection[str] | None, snapshot: Snapsho
         if due:
             decks = {content: entry.path for content, entry in files.items() if medium_in(content) in DECKS}
             held, label = {content: roll.held[content] for content in files}, " ".join(course.split())
-            tasks.append(Compare(snapshot.library.store, SourceFile(label, 0, ""), tuple(due), held, decks))
+            task = partial(Compare, snapshot.library.store, SourceFile(label, 0, ""))
+            tasks += [task(share, held, decks) for share in _shares(due, snapshot.library.settings.workers)]
     return tasks, courses is None and not needed >= rows.keys()
+
+
+def _shares(due: list[Comparand], workers: int) -> list[tuple[Comparand, ...]]:
+    """Deal a course's recordings out to the workers. Its twins are found in one search, which one of them makes."""
+    decks = tuple(each for each in due if medium_in(each.row.content) in DECKS)
+    recordings = [each for each in due if medium_in(each.row.content) not in DECKS]
+    count = min(workers, len(recordings) // FEWEST_RECORDINGS)
+    return list(filter(None, (decks, *(tuple(recordings[n::count]) for n in range(count))))) if count else [tuple(due)]
 
 
 def _blank_rows(course: str, files: Collection[str], held: Mapping[str, Holding]) -> Iterator[Comparison]:

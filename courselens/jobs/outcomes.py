@@ -102,6 +102,8 @@ def _succeeded(
 
 
 def _failed(entry: Entry, task: Extract, outcome: Failed, holdings: Mapping[str, Holding], recipe: str) -> Entry:
+    if entry.awaited and entry.content and outcome.blameless:  # its earlier version stands until it can be read
+        return replace(entry, error=outcome.error, failed_recipe=None, failed_since=entry.failed_since or timestamp())
     if entry.awaited:  # a changed file loses its hits; an unchanged one that fails under a new recipe keeps them
         entry = replace(_as_read(entry, task).without_failure(), content=None)
     held = holdings.get(entry.content or "")

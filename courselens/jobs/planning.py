@@ -17,6 +17,9 @@ from pipeline_lib.formats import Medium, medium_of
 MOST_ALIKE = 64
 """Contents of one size that a worker is told of. A copy of any other is still known by its stored results."""
 
+Waiting = dict[int, set[int]]
+"""By their positions among the tasks, the decks for which each video waits."""
+
 
 @dataclass(frozen=True, slots=True)
 class Planned:
@@ -75,8 +78,8 @@ def plan(extractions: Sequence[Extraction], number: int | None, snapshot: Snapsh
     return planned
 
 
-def decks_first(planned: Sequence[Planned]) -> tuple[list[Planned], dict[int, set[int]]]:
-    """Put in front the decks from which one of these videos may borrow. Say, by position, which waits for which."""
+def decks_first(planned: Sequence[Planned]) -> tuple[list[Planned], Waiting]:
+    """Put in front the decks from which one of these videos may borrow. Say which waits for which."""
     decks: dict[str, list[Planned]] = {}
     for each in planned:
         if each.medium in DECKS and CORE in each.lacks:

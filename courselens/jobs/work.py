@@ -18,9 +18,8 @@ from courselens.jobs.failures import Failure
 from courselens.jobs.joining import join
 from courselens.jobs.options import in_force
 from courselens.jobs.orders import Made
-from courselens.jobs.outcomes import Outcome, record
-from courselens.jobs.planning import Planned, decks_first, offered, plan
-from courselens.library.publish import publish
+from courselens.jobs.planning import Planned, Waiting, decks_first, offered, plan
+from courselens.jobs.publishing import Publisher
 from courselens.library.recipes import RECORDINGS
 from courselens.library.roll import course_of
 from courselens.library.scrubbing import scrub
@@ -29,9 +28,8 @@ from courselens.progress import Progress, Watcher
 from courselens.settings import Settings
 from courselens.workers.link import Failed
 from courselens.workers.pool import Crew, kept_crew, run_tasks
+from courselens.workers.process import stop_all
 
-PUBLISH_SECONDS = 20.0
-"""Finished files become searchable about this often. Each publication leaves a segment for the index to merge."""
 ROUNDS = 3
 """A result that is pruned between its making and its publication is made again, up to this often."""
 
@@ -53,9 +51,10 @@ def work(
     deadline: float | None = None,
     progress: Watcher | None = None,
     without: Iterable[str] = (),
+    crew: Crew | None = None,
     settings: Settings | None = None,
 ) -> Worked:
-    """Read files in the given order, but for decks, which go before the videos of their course.
+    """Read files in the given order, but for decks, which go before the videos of their course, and the last few.
 
     None starts after `deadline`, which is in seconds since 1970. The models of the stages `without` are not tried.
     A bad file is recorded and listed. An outage of the library, the source or the search server raises.
@@ -67,12 +66,12 @@ def work(
         by_generation.setdefault(extraction.generation, []).append(extraction)
     shift = _Shift(library, deadline, progress, set(without))
     for number, wanted in by_generation.items():
-        with kept_crew() as crew:  # the second pass has fresh workers, so that Whisper has their memory to itself
-            planned = shift.run(wanted, number, crew, first=True)
+        with kept_crew(crew) as idle:
+            planned = shift.run(wanted, number, idle, first=True)
             courses = {course_of(each.entry) for each in planned if each.medium in RECORDINGS}
             if courses and number is None and (deadline is None or time.time() < deadline):
-                join(library, courses=courses, crew=crew)
-        shift.run([each.extraction for each in planned], number, None, first=False)
+                join(library, courses=courses, crew=idle)
+            shift.run([each.extraction for each in planned], number, idle, first=False)
     # These workers may have stored something of a file after an erase had deleted it.
     if later := [erasure for erasure in library.snapshot().manifest.erasures if erasure not in erasures]:
         scrub(library, later)
@@ -88,7 +87,7 @@ class _Shift:
         self.failed: dict[Extraction, Failure] = {}
         self.left: set[Extraction] = set()
 
-    def run(self, wanted: Sequence[Extraction], number: int | None, crew: Crew | None, *, first: bool) -> list[Planned]:
+    def run(self, wanted: Sequence[Extraction], number: int | None, crew: Crew, *, first: bool) -> list[Planned]:
         """Make one pass, and return all the files that were due before it."""
         wanted = [each for each in wanted if each not in self.failed and each not in self.left]
         planned = due = self._library.read(partial(plan, wanted, number)) if wanted else []
@@ -107,47 +106,47 @@ class _Shift:
         task = partial(Extract, library.settings, library.store, each.origin, each.file, planned.medium)
         return task(order, planned.content, planned.held, planned.alike)
 
-    def _run(self, due: Sequence[Planned], number: int | None, crew: Crew | None) -> list[Extraction]:
+    def _run(self, due: Sequence[Planned], number: int | None, crew: Crew) -> list[Extraction]:
         """Run tasks and publish their outcomes. Return the files whose results were gone when they were due."""
         planned, waiting = decks_first(due)
         tasks, unstarted = list(map(self._task, planned)), set(range(len(planned)))
         files = {(each.extraction.origin, each.extraction.path): each.extraction for each in planned}
-        transcribing = any("speech" in each.lacks and each.order.speech_model for each in planned)
-        ended: list[Outcome] = []
-        pruned: list[Extract] = []
-        last = time.monotonic()
-
-        def flush() -> None:
-            nonlocal last
-            batch, ended[:] = ended[:], ()
-            if batch:
-                pruned.extend(publish(self._library, partial(record, batch, number)))
-            last = time.monotonic()
+        borrowers: dict[int, list[int]] = {}
+        for video, decks in waiting.items():
+            for deck in decks:
+                borrowers.setdefault(deck, []).append(video)
+        if transcribing := any("speech" in each.lacks and each.order.speech_model for each in planned):
+            stop_all(crew)  # Whisper needs their memory to itself
+            crew.clear()
+        publisher = Publisher(self._library, number)
 
         def watch(state: Progress) -> None:
-            if time.monotonic() - last >= PUBLISH_SECONDS:
-                flush()
+            publisher.follow(state)
             if self._progress:
                 self._progress(replace(state, transcribing=transcribing))
 
         try:
             with closing(run_tasks(tasks, self._library.settings, watch, self._deadline, waiting, crew)) as running:
                 for index, outcome in running:
-                    ended.append((tasks[index], outcome))
+                    publisher.ended.append((tasks[index], outcome))
                     unstarted.remove(index)
                     if isinstance(outcome, Failed):
                         self.failed[planned[index].extraction] = Failure(tasks[index].file.path, outcome.error)
-                    self._pass_on(index, outcome, tasks, waiting)
+                    self._pass_on(index, outcome, tasks, waiting, borrowers.get(index, ()))
         except CourselensError:
-            flush()  # the outage of a source does not keep what was finished from being found
+            publisher.flush()  # the outage of a source does not keep what was finished from being found
             raise
-        flush()
+        finally:
+            self._library.store.tidy()  # after the workers that were stopped in the middle of a write
+        publisher.flush()
         self.left.update(planned[index].extraction for index in unstarted)
-        return [files[task.origin, task.file.path] for task in pruned]
+        return [files[task.origin, task.file.path] for task in publisher.pruned]
 
-    def _pass_on(self, index: int, outcome: Made | Failed, tasks: list[Extract], waiting: dict[int, set[int]]) -> None:
-        """Tell the tasks that have not started of a deck that is ready, and of a model that is not to be had."""
-        for video in [video for video, decks in waiting.items() if index in decks]:
+    def _pass_on(
+        self, index: int, outcome: Made | Failed, tasks: list[Extract], waiting: Waiting, borrowers: Iterable[int]
+    ) -> None:
+        """Tell the tasks that are yet to run of a deck that is ready, and of a model that is not to be had."""
+        for video in borrowers:
             if isinstance(outcome, Made):
                 tasks[video] = replace(tasks[video], order=offered(tasks[video].order, outcome.holding))
             waiting[video].remove(index)

@@ -16,6 +16,8 @@ class Failed:
     error: str
     lasting: bool
     """Whether the file itself is at fault, so that another attempt would end the same way."""
+    blameless: bool = False
+    """Whether the machine is known to be at fault: it lacked memory, room or a program."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,16 @@ class Claim:
     key: str
 
 
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """A task has stored what it has so far, and knows about how many seconds the rest takes."""
+
+    memo: str
+    seconds: float
+
+
 class Postponed(Exception):
-    """Another task holds the claim. This one runs again when that one has ended."""
+    """The task gives up its worker, and runs again later."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +59,9 @@ class Link:
 
     connection: Connection
     threads: int
+    pausing: bool = False
+    memo: str | None = None
+    """What the task noted when it paused, if this is its second run."""
 
     def advance(self, share: float) -> None:
         self.connection.send(Advanced(share))
@@ -57,4 +70,10 @@ class Link:
         """Hold a key until the task ends. Raises `Postponed`, which the task lets pass, if another task holds it."""
         self.connection.send(Claim(key))
         if not self.connection.recv():
+            raise Postponed
+
+    def pause(self, memo: str, seconds: float) -> None:
+        """Offer to do the rest later. Raises `Postponed` if the pool wants that."""
+        if self.pausing:
+            self.connection.send(Pause(memo, seconds))
             raise Postponed

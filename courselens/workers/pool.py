@@ -1,9 +1,8 @@
 """Running tasks in worker processes, with the time that is left. A worker that dies or stalls fails its own task."""
 
 import time
-from collections import deque
 from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from typing import Generic, Protocol, TypeVar, cast
@@ -11,8 +10,9 @@ from typing import Generic, Protocol, TypeVar, cast
 from courselens.progress import Progress, Watcher, expected_seconds
 from courselens.settings import Settings
 from courselens.sources.source import SourceFile
-from courselens.workers.link import Advanced, Claim, Failed, Link, Outage, Postponed
-from courselens.workers.process import WorkerProcess
+from courselens.workers.agenda import Agenda
+from courselens.workers.link import Advanced, Claim, Failed, Link, Outage, Pause, Postponed
+from courselens.workers.process import WorkerProcess, stop_all
 
 POLL_SECONDS = 0.5
 """How often the pool looks for stalls and reports progress while no worker has anything to say."""
@@ -37,7 +37,6 @@ class Task(Protocol[Outcome]):
 class _Running:
     task: int
     heard: float = field(default_factory=time.monotonic)
-    share: float = 0.0
     claim: str | None = None
 
 
@@ -46,14 +45,13 @@ Crew = list[WorkerProcess]
 
 
 @contextmanager
-def kept_crew() -> Iterator[Crew]:
-    """Keep workers, with the libraries that they have loaded, from one `run_tasks` to the next."""
+def kept_crew(lent: Crew | None = None) -> Iterator[Crew]:
+    """Keep workers, with what they have loaded, from one `run_tasks` to the next. A `lent` crew stays its owner's."""
     crew: Crew = []
     try:
-        yield crew
+        yield crew if lent is None else lent
     finally:
-        for worker in crew:
-            worker.stop()
+        stop_all(crew)
 
 
 def run_tasks(
@@ -64,19 +62,20 @@ def run_tasks(
     waiting: Collection[int] = (),
     crew: Crew | None = None,
 ) -> Generator[tuple[int, Outcome | Failed], None, None]:
-    """Start tasks in order, and yield each one's index and outcome as it ends. Closing this stops the workers.
+    """Yield each task's index and outcome as it ends. Closing this stops the workers.
 
-    No task starts after `deadline`, in seconds since 1970. Raises the error of a task that meets an `Outage`.
-    A task is passed over while its index is in `waiting`. The caller may change that, and any task that has not
-    started, whenever it is given an outcome.
+    Tasks start in order, but for the last few, which the `Agenda` balances. With a `deadline`, in seconds since 1970,
+    all start in order, and none after it. Raises the error of a task that meets an `Outage`.
+    A task does not go beyond its pause while its index is in `waiting`. The caller may change that, and any task that
+    has not gone so far, whenever it is given an outcome.
     """
     report: Watcher = watcher or (lambda _: None)
-    with kept_crew() if crew is None else nullcontext(crew) as idle:
-        pool = _Pool(tasks, settings, waiting, idle)
+    with kept_crew(crew) as idle:
+        pool = _Pool(tasks, settings, waiting, idle, balanced=deadline is None)
         try:
-            while pool.queue or pool.running:
+            while pool.agenda or pool.running:
                 if deadline is not None and time.time() >= deadline:
-                    pool.queue.clear()
+                    pool.agenda.clear()
                 pool.start_tasks()
                 report(pool.progress())
                 yield from pool.collect()
@@ -84,42 +83,38 @@ def run_tasks(
                     raise pool.outage.error
             report(pool.progress())
         finally:
-            for worker in pool.running:
-                worker.stop()
+            stop_all(pool.running)
 
 
 class _Pool(Generic[Outcome]):
     def __init__(
-        self, tasks: Sequence[Task[Outcome]], settings: Settings, waiting: Collection[int], idle: Crew
+        self, tasks: Sequence[Task[Outcome]], settings: Settings, waiting: Collection[int], idle: Crew, balanced: bool
     ) -> None:
-        self.queue = deque(range(len(tasks)))
-        self.running: dict[WorkerProcess, _Running] = {}
-        self.idle = idle
-        self.outage: Outage | None = None
-        self._tasks, self._settings, self._waiting = tasks, settings, waiting
-        self._threads = min(max(settings.workers // max(len(tasks) - len(waiting), len(waiting), 1), 1), MOST_THREADS)
-        self._postponed: dict[str, list[int]] = {}
         self._weights = [expected_seconds(task.file) for task in tasks]
+        self.agenda = Agenda(self._weights, settings.workers if balanced else 0, waiting)
+        self.running: dict[WorkerProcess, _Running] = {}
+        self.outage: Outage | None = None
+        self._tasks, self._settings, self._idle = tasks, settings, idle
+        self._threads = min(max(settings.workers // max(len(tasks), 1), 1), MOST_THREADS)
+        self._postponed: dict[str, list[int]] = {}
+        self._shares: dict[int, float] = {}
         self._total, self._done, self._ended = sum(self._weights), 0.0, 0
         self._began = time.monotonic()
 
     def start_tasks(self) -> None:
-        while len(self.running) < self._settings.workers:
-            if (task := next((task for task in self.queue if task not in self._waiting), None)) is None:
-                return
-            self.queue.remove(task)
-            reused = bool(self.idle)
-            worker = self.idle.pop() if reused else WorkerProcess(self._threads)
-            self.running[worker] = state = _Running(task)
+        while len(self.running) < self._settings.workers and (turn := self.agenda.take()):
+            reused = bool(self._idle)
+            worker = self._idle.pop() if reused else WorkerProcess(self._threads)
+            self.running[worker] = _Running(turn.task)
             try:
-                worker.connection.send(self._tasks[state.task])
+                worker.connection.send((self._tasks[turn.task], turn.pausing, turn.memo))
             except ConnectionError:
                 if reused:  # it died while idle, which is no fault of this task; otherwise `collect` says why
-                    self.queue.appendleft(self.running.pop(worker).task)
+                    self.agenda.put_back([self.running.pop(worker).task])
                     worker.stop()
 
     def progress(self) -> Progress:
-        work = self._done + sum(self._weights[state.task] * state.share for state in self.running.values())
+        work = self._done + sum(self._weights[task] * share for task, share in self._shares.items())
         share = min(work / self._total, 1.0) if self._total else 1.0
         return Progress(self._ended, len(self._tasks), share, time.monotonic() - self._began)
 
@@ -130,28 +125,31 @@ class _Pool(Generic[Outcome]):
             outcome = self._listen(worker, state) if worker.connection in ready else self._check(worker, state)
             if outcome is None:
                 continue
-            del self.running[worker]
             if not worker.connection.closed:
-                self.idle.append(worker)
+                self._idle.append(worker)
+            del self.running[worker]
             if state.claim is not None:
-                self.queue.extendleft(self._postponed.pop(state.claim))
+                self.agenda.put_back(self._postponed.pop(state.claim))
             if isinstance(outcome, Outage):
                 self.outage = outcome
+            elif isinstance(outcome, Pause):
+                self.agenda.pause(state.task, outcome)
             elif not isinstance(outcome, Postponed):
+                self._shares.pop(state.task, None)
                 self._done, self._ended = self._done + self._weights[state.task], self._ended + 1
                 ended.append((state.task, outcome))
         return ended
 
-    def _listen(self, worker: WorkerProcess, state: _Running) -> Outcome | Failed | Outage | Postponed | None:
+    def _listen(self, worker: WorkerProcess, state: _Running) -> Outcome | Failed | Outage | Pause | Postponed | None:
         state.heard = time.monotonic()
         try:
             message = worker.connection.recv()
             if isinstance(message, Advanced):
-                state.share = message.share
+                self._shares[state.task] = message.share
             elif isinstance(message, Claim):
                 return self._answer(worker, state, message.key)
             else:
-                return cast("Outcome | Failed | Outage", message)
+                return cast("Outcome | Failed | Outage | Pause", message)
         except (EOFError, OSError):
             return worker.cause_of_death()
         return None

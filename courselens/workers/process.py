@@ -8,12 +8,17 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Collection
+from contextlib import ExitStack
 from multiprocessing.connection import Pipe
 
+from courselens.errors import CourselensError
+from courselens.scratch import scratch_folder
 from courselens.workers.link import SIGNALLED, Failed
 
-_FAULTS = frozenset({signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL})
+_FAULTS = frozenset({signal.SIGSEGV, signal.SIGFPE, signal.SIGILL})
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+_KILLED = "its worker was killed, perhaps for want of memory; with fewer workers each has more"
 _STANDARD_ERROR = 2
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 """Has glibc keep a page's arrays for the next page. Fetching them from the kernel again is a third of coding a page."""
@@ -23,30 +28,49 @@ class WorkerProcess:
     """A running worker, and the connection to it."""
 
     def __init__(self, threads: int) -> None:
-        self.connection, theirs = Pipe()
         variables = {"PYTHONPATH": os.pathsep.join(sys.path), **dict.fromkeys(_THREAD_VARIABLES, str(threads))}
-        with theirs:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", "-m", "courselens.workers", str(theirs.fileno()), str(threads)],
-                stdin=subprocess.PIPE,
-                stdout=_STANDARD_ERROR,  # what a native library prints must not spoil the results
-                pass_fds=[theirs.fileno()],
-                env=_ALLOCATOR | dict(os.environ) | variables,
-                start_new_session=True,  # Ctrl-C reaches the pool alone
-            )
+        self.connection, theirs = Pipe()
+        with theirs, ExitStack() as belongings:
+            try:
+                scratch = belongings.enter_context(scratch_folder())
+                self._keeper = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "courselens.workers", str(theirs.fileno()), str(threads), scratch],
+                    stdin=subprocess.PIPE,
+                    stdout=_STANDARD_ERROR,  # what a native library prints must not spoil the results
+                    pass_fds=[theirs.fileno()],
+                    env=_ALLOCATOR | dict(os.environ) | variables,
+                    start_new_session=True,  # Ctrl-C reaches the pool alone
+                )
+            except OSError as error:
+                raise CourselensError(f"cannot start a worker with a temporary folder: {error}") from error
+            self._belongings = belongings.pop_all()
+
+    def dismiss(self) -> None:
+        """Have the keeper end the worker, with all that it has started, and do not wait for that."""
+        if self._keeper.stdin:
+            self._keeper.stdin.close()
 
     def stop(self) -> None:
-        """End the worker at once, with all that it has started."""
-        if self._keeper.returncode is None:
-            self._keeper.communicate()
+        """End the worker, and wait until nothing of it is left."""
+        self.dismiss()
+        self._keeper.wait()
         self.connection.close()
+        self._belongings.close()
 
     def cause_of_death(self) -> Failed:
         """Say why a worker whose connection broke has ended."""
         self.stop()
         number = self._keeper.returncode - SIGNALLED
         if number == signal.SIGKILL or self._keeper.returncode < 0:
-            return Failed("its worker was killed, perhaps for want of memory", lasting=False)
+            return Failed(_KILLED, lasting=False, blameless=True)
         if number in signal.valid_signals():
             return Failed(f"its reader crashed: {signal.strsignal(number)}", lasting=number in _FAULTS)
         return Failed(f"its worker ended with status {self._keeper.returncode}", lasting=False)
+
+
+def stop_all(workers: Collection[WorkerProcess]) -> None:
+    """Stop workers side by side, since each takes a moment to give its memory back."""
+    for worker in workers:
+        worker.dismiss()
+    for worker in workers:
+        worker.stop()

@@ -61,6 +61,7 @@ def misreading(folder, letters):
 
 def run_here(tasks, settings, watcher, deadline=None, waiting=(), crew=None):
     link = SimpleNamespace(threads=1, advance=lambda share: None, claim=lambda key: None)
+    link.memo, link.pause = None, lambda memo, seconds: None
     for index, task in enumerate(tasks):
         try:
             yield index, task(link)

@@ -28,7 +28,7 @@ def test_a_crash_fails_one_task_and_says_whether_to_try_again():
     assert (first, last) == ("fine", "fine")
     assert "crashed" in crashed.error and crashed.lasting
     assert "killed" in killed.error and not killed.lasting
-    assert (bad, no_tool) == (Failed("bad", lasting=True), Failed("no tool", lasting=False))
+    assert (bad, no_tool) == (Failed("bad", lasting=True), Failed("no tool", lasting=False, blameless=True))
     assert "KeyError" in bug.error and not bug.lasting
     assert set(psutil.Process().children()) <= others
 

@@ -22,6 +22,10 @@ def main() -> None:
     """Serve the parent until its end of the pipe closes."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # a service manager stops every process at once
     folder = os.path.realpath(tempfile.mkdtemp(prefix="courselens-"))
+    if sys.platform != "win32":  # whoever must know that all is over can wait for this lock
+        import fcntl
+
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
     process, leftovers = None, []
     try:
         _answer(folder)
