@@ -16,11 +16,23 @@ class LibraryError(CourselensError):
     """The library is missing, damaged, too new or out of reach."""
 
 
+def damaged(library: str, key: str, fault: str) -> str:
+    return f"the library {library} is damaged: {key} {fault}. `courselens verify` says what to run"
+
+
+class ManifestError(LibraryError):
+    """The manifest is missing or is not as it was written. `tag` is that of what is in its place."""
+
+    def __init__(self, message: str, tag: str | None = None) -> None:
+        super().__init__(message)
+        self.tag = tag
+
+
 class DamageError(LibraryError):
     """One object of a result is missing or is not as it was written. Other files' results may be sound."""
 
     def __init__(self, library: str, key: str, fault: str) -> None:
-        super().__init__(f"the library {library} is damaged: {key} {fault}. `courselens verify` says what to run")
+        super().__init__(damaged(library, key, fault))
 
 
 class SourceError(CourselensError):

@@ -62,3 +62,4 @@ def show_verify(report: VerifyReport) -> None:
         show("Run, in this order:")
     for command in report.advice:
         show(f"  {command}")
+    show_list("Erased, but the bytes are not all deleted. The next prune finishes this, or run:", report.unfinished)

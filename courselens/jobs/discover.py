@@ -1,16 +1,16 @@
 """Comparing a listing with the catalogue: what is new or changed, what has gone, and what must be left alone."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from courselens.errors import RemovalError
 from courselens.library.catalogue import Catalogue, CourseFile, Entry
 from courselens.library.erasures import lies_below
 from courselens.library.manifest import timestamp
 from courselens.sources.courses import arrange, read_course_file
-from courselens.sources.source import COURSE_FILE, Listing, Source, SourceFile
+from courselens.sources.source import Listing, Source, SourceFile, is_course_file
 from pipeline_lib.formats import medium_of
 
 LARGE_SHARE, FEW_FILES = 1 / 3, 3
@@ -50,11 +50,11 @@ def discover(source: Source, listing: Listing, known: Catalogue, *, allow_remova
 
     kept = {e.path: replace(e, leaving=e.path in leaving) for e in missing if e.path not in removed}
     files = _course_files(source, listing, known, unseen, _governs(leaving))
-    others = [file.path for file in listing.files if file.path not in media and not _is_course_file(file.path)]
+    others = [file.path for file in listing.files if file.path not in media and not is_course_file(file.path)]
     return Plan(
         arrange(Catalogue(kept | listed, files), source.base),
         len(removed),
-        {path: why for path, why in unseen.items() if not _is_course_file(path)},
+        {path: why for path, why in unseen.items() if not is_course_file(path)},
         tuple(sorted((*others, *listing.special))),
     )
 
@@ -79,16 +79,12 @@ def _listed(file: SourceFile, entry: Entry | None, retry_failed: bool) -> Entry:
     return replace(entry, failed_recipe=None) if retry_failed and entry.failed_recipe else entry
 
 
-def _is_course_file(path: str) -> bool:
-    return posixpath.basename(path).lower() == COURSE_FILE
-
-
 def _governs(paths: Collection[str]) -> Callable[[str], bool]:
     """Return a test of whether a ``course.toml`` lies above any of some files."""
+    above = {folder for path in paths for folder in PurePosixPath(path).parents}
 
     def test(course_file: str) -> bool:
-        folder = posixpath.dirname(course_file)
-        return any(not folder or folder.startswith("../") or folder == ".." or lies_below(p, [folder]) for p in paths)
+        return bool(paths) and (course_file.startswith("../") or PurePosixPath(course_file).parent in above)
 
     return test
 
@@ -105,7 +101,8 @@ def _moved(missing: Collection[Entry], new: Collection[Entry]) -> frozenset[str]
 
 def _emptied(empty: Collection[str], lost: Collection[str]) -> dict[str, str]:
     """Name the empty folders that held several files. Deleting a folder's only file is no sign of a missing disk."""
-    counts = {folder: sum(path.startswith(f"{folder}/") for path in lost) for folder in empty}
+    below = Counter(str(folder) for path in lost for folder in PurePosixPath(path).parents) if empty else Counter()
+    counts = {folder: below[folder] for folder in empty}
     return {
         folder: f"the folder is empty, as if not mounted, so its {count} files were not removed. {PERMISSION}"
         for folder, count in counts.items()
@@ -136,8 +133,8 @@ def _course_files(
         since = earlier.since if earlier and (earlier.token, earlier.error) == (file.token, file.error) else timestamp()
         return replace(file, since=since, leaving=False)
 
-    found = [CourseFile(path, "", error=why) for path, why in listing.unreadable.items() if _is_course_file(path)]
-    found += [current(file) for file in listing.files if _is_course_file(file.path)]
+    found = [CourseFile(path, "", error=why) for path, why in listing.unreadable.items() if is_course_file(path)]
+    found += [current(file) for file in listing.files if is_course_file(file.path)]
     files = {file.path: dated(file) for file in found}
     for path, file in known.course_files.items():
         if path not in files and ((hidden := lies_below(path, unseen)) or needed(path)):

@@ -11,6 +11,7 @@ from courselens.library.publish import Change, publish
 from courselens.library.recipes import FEATURES
 from courselens.library.results import Result
 from courselens.library.snapshot import Library
+from courselens.library.spares import keep_spare
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ def mend(library: Library, damage: Damage) -> None:
         library.store.delete(Result(library.store, content, recipe).summary_key)
     library.indices.clear_cache()  # the fault of an index may lie in this machine's copy of it
     publish(library, partial(_rebuild, damage))
+    keep_spare(library.store, library.snapshot().manifest)
 
 
 def without(manifest: Manifest, damage: Damage) -> Manifest:

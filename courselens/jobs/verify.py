@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from courselens.engines import is_current
-from courselens.errors import LibraryError
+from courselens.errors import LibraryError, ManifestError
 from courselens.jobs.checks import miscounted
 from courselens.jobs.locating import full_path
 from courselens.jobs.options import in_force
 from courselens.jobs.repair import Damage, mend, without
-from courselens.library.inspection import MISSING, inspect_hashed, inspect_results
-from courselens.library.manifest import Generation, Manifest, model_keys
+from courselens.library.inspection import ALTERED, MISSING, inspect_hashed, inspect_results
+from courselens.library.manifest import MANIFEST, Generation, Manifest, model_keys
 from courselens.library.snapshot import Library, Snapshot
+from courselens.library.spares import latest_spare, restore
 from courselens.settings import Location, Settings
 
 INSPECTIONS = 3
@@ -36,12 +37,17 @@ class VerifyReport:
     advice: tuple[str, ...]
     """Commands that mend the problems, in the order to run them."""
     repaired: tuple[Problem, ...] = ()
+    unfinished: tuple[str, ...] = ()
+    """Commands that finish erasures whose hits are gone and whose bytes are not. The next prune does so too."""
 
 
 def verify(*, library: Location | None = None, repair: bool = False, settings: Settings | None = None) -> VerifyReport:
     """Read the whole library. With `repair`, also discard what is damaged and rebuild the indices that need it."""
     opened = Library(in_force(settings, library))
-    report, damage = _inspect(opened)
+    try:
+        report, damage = _inspect(opened)
+    except ManifestError as error:
+        return _without_manifest(opened, error, repair)
     if not repair or _command(opened, "verify", "--repair") not in report.advice:
         return report
     mend(opened, damage)
@@ -49,6 +55,17 @@ def verify(*, library: Location | None = None, repair: bool = False, settings: S
     # A file whose row was lost has left no sign of itself, so the advice to ingest its source is kept.
     advice = dict.fromkeys((*report.advice[1:], *after.advice))
     return replace(after, advice=tuple(advice), repaired=tuple(p for p in report.problems if p not in after.problems))
+
+
+def _without_manifest(library: Library, error: ManifestError, repair: bool) -> VerifyReport:
+    if (spare := latest_spare(library.store)) is None:
+        raise LibraryError(f"{MANIFEST} in {library.store.location} is damaged and has no spare: restore a backup")
+    problem = Problem(MANIFEST, MISSING if error.tag is None else ALTERED)
+    if not repair:
+        return VerifyReport(1, (problem,), (_command(library, "verify", "--repair"),))
+    restore(library.store, spare, error.tag)
+    after = verify(repair=True, settings=library.settings)
+    return replace(after, repaired=(problem, *after.repaired))
 
 
 def _inspect(library: Library) -> tuple[VerifyReport, Damage]:
@@ -77,11 +94,9 @@ def _inspect_at(snapshot: Snapshot) -> tuple[VerifyReport, Damage]:
 
     sound = {content for content, holding in readable.holdings.items() if (content, holding.recipe) not in broken}
     lost = [(s, e.path) for s, e in readable.entries() if e.content and e.content not in sound and not e.withheld]
-    unfinished = [erasure for erasure in manifest.erasures if not erasure.finished]
     problems = [Problem(key, fault) for key, fault in faults.items()]
     problems += [Problem(f"the index of generation {number}", fault) for number, fault in indices.items()]
     problems += [Problem(path, "has no sound result") for _, path in lost]
-    problems += [Problem(erasure.path, "is erased, but its bytes are not all deleted") for erasure in unfinished]
 
     advice = list(_first_aid(library, manifest, damage))
     marred = {content for content, holding in readable.holdings.items() if damage.spared(holding) != holding}
@@ -89,10 +104,12 @@ def _inspect_at(snapshot: Snapshot) -> tuple[VerifyReport, Damage]:
     torn |= set(manifest.sources) if manifest.live.joins != readable.manifest.live.joins else set()
     torn |= {name for name, tables in manifest.sources.items() if tables != readable.manifest.sources[name]}
     advice += [_command(library, "ingest", name, "--retry-failed") for name in sorted(torn | {s for s, _ in lost})]
-    for erasure in unfinished:
-        paths = readable.catalogues[erasure.source].entries
-        advice.append(_command(library, "erase", full_path(erasure.source, erasure.path, paths)))
-    return VerifyReport(len(findings) + len(results), tuple(sorted(problems)), tuple(advice)), damage
+    unfinished = tuple(
+        _command(library, "erase", full_path(each.source, each.path, readable.catalogues[each.source].entries))
+        for each in manifest.erasures
+        if not each.finished
+    )
+    return VerifyReport(len(findings) + len(results), tuple(sorted(problems)), tuple(advice), (), unfinished), damage
 
 
 def _index_fault(snapshot: Snapshot, generation: Generation, faults: dict[str, str]) -> str | None:

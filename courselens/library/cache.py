@@ -17,6 +17,7 @@ from pathlib import Path, PurePosixPath
 
 from courselens.errors import LibraryError
 from courselens.library.store import Store, get_by_hash, put_by_hash
+from courselens.scratch import PREFIX, scratch_folder
 
 UNUSED_SECONDS = 3 * 24 * 3600
 """What has lain unused for longer than a weekend is deleted."""
@@ -40,6 +41,7 @@ class IndexCache:
                     except OSError:
                         if not folder.is_dir():  # otherwise another search has just made it
                             raise
+        with suppress(OSError):  # a cache that is full or read-only still serves what it has
             os.utime(folder)
         return folder
 
@@ -49,11 +51,11 @@ class IndexCache:
         with self._reporting():
             self._home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._home.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix="draft-", dir=self._home) as scratch:
-                draft = Path(scratch, "index")
+            with scratch_folder(self._home) as scratch:
+                draft = scratch / "index"
                 draft.mkdir()
                 for name, key in files.items():
-                    (draft / PurePosixPath(name).name).hardlink_to(self._fetch(key, Path(scratch)))
+                    (draft / PurePosixPath(name).name).hardlink_to(self._fetch(key, scratch))
                 yield draft
             self._sweep()
 
@@ -118,4 +120,4 @@ class IndexCache:
 
 def _discard(folder: Path) -> None:
     """Rename a folder first, so that a half-deleted index is never taken for a whole one."""
-    shutil.rmtree(folder.rename(folder.with_name(f"old-{uuid.uuid4().hex}")))
+    shutil.rmtree(folder.rename(folder.with_name(PREFIX + uuid.uuid4().hex)))

@@ -1,21 +1,20 @@
 """A store in a local folder: write beside, flush, then rename under a lock."""
 
+import fcntl
 import hashlib
 import os
-import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from courselens.errors import LibraryError
 from courselens.library.store import Stored
 
-ABANDONED_SECONDS = 24 * 3600
-"""No write takes this long, so an older unfinished one was left by a process that died."""
-
-_INCOMING = ".incoming"  # unfinished writes and the lock; not part of the store's keys
+_INCOMING = ".incoming"  # not part of the store's keys; its lock is held for each rename
+_WRITING = f"{_INCOMING}/writing"  # unfinished writes, whose writers share its lock
+_SWEEPING = f"{_INCOMING}/sweeping"  # sweepers share its lock
 _LOCK = "lock"
 
 
@@ -66,28 +65,48 @@ class FolderStore:
             found = self.get_tagged(key)
             return tag == (found[1] if found else None)
 
-        swapped = self._write(key, data, unchanged)
-        self._sweep()
-        return swapped
+        self.tidy()
+        return self._write(key, data, unchanged)
+
+    def tidy(self) -> None:
+        folder = self.root / _WRITING
+        with suppress(OSError):  # somebody is writing, and it is left to them
+            if drafts := [path for path in folder.iterdir() if path.name != _LOCK]:
+                with _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                    for draft in drafts:
+                        draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def sweeping(self) -> Iterator[None]:
+        with ExitStack() as lock:
+            with self._reporting("write", _SWEEPING):
+                lock.enter_context(_locked(self.root / _SWEEPING, fcntl.LOCK_SH))
+            yield
+
+    def has_sweeper(self) -> bool:
+        try:
+            with (self.root / _SWEEPING / _LOCK).open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError)
+        return False
 
     def _write(self, key: str, data: bytes, allowed: Callable[[], bool]) -> bool:
-        from filelock import FileLock  # slow to import, and most commands only read
-
-        target, draft = self._path(key), self.root / _INCOMING / uuid.uuid4().hex
+        target, draft = self._path(key), self.root / _WRITING / uuid.uuid4().hex
         with self._reporting("write", key):
-            _make_folder(draft.parent)
             _make_folder(target.parent)
-            try:
-                with draft.open("xb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                with FileLock(draft.with_name(_LOCK)):
-                    if not allowed():
-                        return False
-                    draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            with _locked(draft.parent, fcntl.LOCK_SH):
+                try:
+                    with draft.open("xb") as file:
+                        file.write(data)
+                        file.flush()
+                        os.fsync(file.fileno())
+                    with _locked(self.root / _INCOMING, fcntl.LOCK_EX):
+                        if not allowed():
+                            return False
+                        draft.replace(target)
+                finally:
+                    draft.unlink(missing_ok=True)
             _flush_folder(target.parent)
         return True
 
@@ -98,12 +117,6 @@ class FolderStore:
                 yield prefix + path.name
             elif path.name != _INCOMING:
                 yield from self._walk(f"{prefix}{path.name}/")
-
-    def _sweep(self) -> None:
-        for draft in (self.root / _INCOMING).iterdir():
-            with suppress(OSError):  # its writer may finish meanwhile
-                if draft.name != _LOCK and time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
-                    draft.unlink()
 
     def _path(self, key: str) -> Path:
         if key.startswith("/") or ".." in key.split("/"):
@@ -116,6 +129,15 @@ class FolderStore:
             yield
         except OSError as error:
             raise LibraryError(f"cannot {verb} {key} in {self.root}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[None]:
+    """Hold a folder's lock, which the system lifts however the process ends. NFS wants it open to read and write."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / _LOCK).open("a+b") as lock:
+        fcntl.flock(lock, mode)
+        yield
 
 
 def _make_folder(folder: Path) -> None:

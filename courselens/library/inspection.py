@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from courselens.errors import DamageError, LibraryError
 from courselens.library.catalogue import TRANSFERS
 from courselens.library.results import Result, content_folder
-from courselens.library.store import Store
+from courselens.library.spares import SPARES
+from courselens.library.store import HASH_LENGTH, Store
 
 MISSING, ALTERED = "is missing", "does not match its hash"
 HASHED_FOLDERS = ("catalogue/", "index/", "models/")
@@ -22,9 +23,9 @@ Findings = dict[str, str | None]
 def inspect_hashed(store: Store, needed: Iterable[str]) -> Findings:
     """Check the objects that are named by their hash. An unused one counts too, since a writer may come to use it."""
     wanted = set(needed)
-    keys = sorted(wanted.union(*(store.list(folder) for folder in HASHED_FOLDERS)))
+    keys = sorted(wanted.union(*(store.list(folder) for folder in (*HASHED_FOLDERS, SPARES))))
     with ThreadPoolExecutor(TRANSFERS) as threads:
-        faults = threads.map(lambda key: _fault(store, key, PurePosixPath(key).name), keys)
+        faults = threads.map(lambda key: _fault(store, key, key[-HASH_LENGTH:]), keys)
         return {key: fault for key, fault in zip(keys, faults, strict=True) if fault != MISSING or key in wanted}
 
 

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from courselens.errors import LibraryError
+from courselens.errors import LibraryError, ManifestError, damaged
 from courselens.library.erasures import Erasure
-from courselens.library.store import Store
+from courselens.library.store import SEAL, Store, seal_of
 
 MANIFEST = "courselens-library.json"
 FORMAT = 1
@@ -158,13 +158,8 @@ def read_manifest(store: Store) -> tuple[Manifest, str] | None:
     """Return the manifest with its tag, or None if the store has none."""
     if (found := store.get_tagged(MANIFEST)) is None:
         return None
+    fields = _checked(store, *found)
     try:
-        fields = json.loads(found[0], object_hook=_with_tuples)
-        if (written := fields.pop("format")) != FORMAT:
-            raise LibraryError(
-                f"the library {store.location} has format {written}, and this Courselens reads format {FORMAT}: "
-                "upgrade Courselens"
-            )
         fields["sources"] = {name: SourceTables(**tables) for name, tables in fields["sources"].items()}
         fields["generations"] = tuple(map(_generation, fields["generations"]))
         fields["draft"] = fields["draft"] and _generation(fields["draft"])
@@ -172,20 +167,40 @@ def read_manifest(store: Store) -> tuple[Manifest, str] | None:
         fields["erasures"] = tuple(Erasure(**row) for row in fields["erasures"])
         fields["sweeps"] = tuple(Sweep(**row) for row in fields["sweeps"])
         return Manifest(**fields), found[1]
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise LibraryError(
-            f"{MANIFEST} in {store.location} is damaged, or was written by a newer Courselens: {error!r}"
-        ) from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise LibraryError(f"{store.location} was written by a newer Courselens: upgrade it ({error})") from error
 
 
 def swap_manifest(store: Store, manifest: Manifest, tag: str | None) -> bool:
     """Make a manifest live unless another writer has come between. Tell whether it did."""
-    return store.swap(MANIFEST, json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1).encode(), tag)
+    return store.swap(MANIFEST, encoded(manifest), tag)
+
+
+def encoded(manifest: Manifest) -> bytes:
+    fields = {"format": FORMAT, **asdict(manifest)}
+    return json.dumps({**fields, SEAL: seal_of(fields)}, indent=1).encode()
 
 
 def timestamp() -> str:
     """Return the present time as a library writes it. Later times sort after earlier ones."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def _checked(store: Store, data: bytes, tag: str) -> dict[str, Any]:
+    """Return a manifest's fields. The format is looked at first, since another may be sealed in another way."""
+    try:
+        fields = dict(json.loads(data, object_hook=_with_tuples))
+        written = fields["format"]
+    except (ValueError, KeyError, TypeError):
+        raise ManifestError(damaged(store.location, MANIFEST, "cannot be read"), tag) from None
+    if written != FORMAT:
+        raise LibraryError(
+            f"the library {store.location} has format {written}, and this Courselens reads format {FORMAT}: "
+            "upgrade Courselens"
+        )
+    if fields.pop(SEAL, None) not in (None, seal_of(fields)):
+        raise ManifestError(damaged(store.location, MANIFEST, "does not match its hash"), tag)
+    return {name: value for name, value in fields.items() if name != "format"}
 
 
 def _generation(fields: dict[str, Any]) -> Generation:

@@ -1,12 +1,12 @@
 """A team's own models. The library holds their files by hash, so every worker and every rollback finds them."""
 
 import os
-import tempfile
 from pathlib import Path, PurePosixPath
 
 from courselens.errors import LibraryError
 from courselens.library.manifest import Models
 from courselens.library.store import Store, get_by_hash, put_by_hash
+from courselens.scratch import scratch_folder
 from index.pictures.versions import SHIPPED_CODEBOOK
 from pipeline_lib.models.files import BUNDLED, DETECTOR, RECOGNISER, REGIONS, ModelFiles
 
@@ -69,7 +69,7 @@ def _local_copy(store: Store, cache: Path, key: str, suffix: str) -> Path:
         if not copy.exists():
             data = get_by_hash(store, key)
             copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=copy.parent) as scratch, Path(scratch, "model").open("wb") as draft:
+            with scratch_folder(copy.parent) as scratch, (scratch / "model").open("wb") as draft:
                 draft.write(data)
                 draft.flush()
                 os.fsync(draft.fileno())

@@ -16,6 +16,7 @@ from courselens.library.features import comparable_in
 from courselens.library.manifest import Generation, Manifest, Sweep, TextIndex, swap_manifest, timestamp
 from courselens.library.recipes import stage_versions
 from courselens.library.snapshot import PAUSE_SECONDS, Library, Snapshot
+from courselens.library.spares import keep_spare
 from courselens.library.store import get_by_hash
 
 ATTEMPTS = 200
@@ -38,7 +39,7 @@ class Change:
 
     def __init__(self, before: Snapshot, built: _Built) -> None:
         self.before, self.library = before, before.library
-        self._sweeps = tuple(sweep for sweep in before.manifest.sweeps if sweep.until > time.time())
+        self._sweeps = before.running_sweeps()
         self.manifest = replace(before.manifest, sweeps=self._sweeps)
         self._built = built
         self._changed: dict[str, Catalogue] = {}
@@ -158,6 +159,7 @@ def publish(library: Library, edit: Callable[[Change], _Answer]) -> _Answer:
             if swap_manifest(library.store, after, before.tag):
                 if _server_index(after.live) != _server_index(before.manifest.live):
                     library.indices.point_alias(after.live.text)
+                keep_spare(library.store, after)
                 return answer
         time.sleep(random.uniform(0, LONGEST_PAUSE_SECONDS * lost / ATTEMPTS))
         lost += 1
@@ -172,8 +174,8 @@ def names_in(manifest: Manifest) -> set[str]:
 
 def _await_sweep(seen: Snapshot) -> None:
     """Wait until one of the sweeps that a snapshot shows has ended."""
-    running = [sweep for sweep in seen.manifest.sweeps if sweep.until > time.time()]
-    while running and all(s.until > time.time() and s in seen.library.snapshot().manifest.sweeps for s in running):
+    running = set(seen.running_sweeps())
+    while running and running.issubset(seen.library.snapshot().running_sweeps()):
         time.sleep(PAUSE_SECONDS)
 
 

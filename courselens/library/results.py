@@ -9,7 +9,7 @@ from typing import Any
 from courselens.errors import DamageError, LibraryError
 from courselens.library.catalogue import Holding
 from courselens.library.recipes import lineage, steps_of
-from courselens.library.store import Store
+from courselens.library.store import SEAL, Store, seal_of
 from pipeline_lib.formats import Medium
 
 
@@ -118,14 +118,14 @@ class Result:
 
     def finish(self, summary: Summary) -> None:
         fields = asdict(summary)
-        self.store.put(self.summary_key, json.dumps({**fields, "sha256": _seal(fields)}).encode())
+        self.store.put(self.summary_key, json.dumps({**fields, SEAL: seal_of(fields)}).encode())
 
     def summary(self) -> Summary:
         try:
             fields = dict(json.loads(self.read(self.summary_key)))
         except (ValueError, TypeError):
             fields = {}
-        if fields.pop("sha256", None) != _seal(fields):
+        if fields.pop(SEAL, None) != seal_of(fields):
             raise DamageError(self.store.location, self.summary_key, "does not match its hash")
         return Summary(**{name: _with_tuples(value) for name, value in fields.items()})
 
@@ -146,7 +146,3 @@ class Result:
 
 def _with_tuples(value: Any) -> Any:
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-def _seal(fields: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()

@@ -5,7 +5,7 @@ import random
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from http import HTTPStatus
@@ -88,6 +88,15 @@ class S3Store:
             writes = " ".join((mine, *_writes(before))[:REMEMBERED_WRITES])
             condition = {"IfMatch": tag} if tag else {"IfNoneMatch": "*"}
             return self._write(key, data, Metadata={_WRITES: writes}, **condition) or mine in _writes(self._head(key))
+
+    def tidy(self) -> None:
+        """A write that breaks off leaves nothing."""
+
+    def sweeping(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def has_sweeper(self) -> bool:
+        return True
 
     def _write(self, key: str, data: bytes, **options: Any) -> bool:
         """Write an object on a condition, and tell whether that held."""

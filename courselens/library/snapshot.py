@@ -7,10 +7,20 @@ from functools import cached_property
 from typing import TypeVar
 
 from courselens.engines import TextIndices, is_current
-from courselens.errors import LibraryError, UsageError
+from courselens.errors import LibraryError, ManifestError, UsageError, damaged
 from courselens.library.catalogue import Catalogue, CourseFile, Entry, Holding, Tables
-from courselens.library.manifest import Generation, Manifest, TextIndex, read_manifest, swap_manifest, timestamp
+from courselens.library.manifest import (
+    MANIFEST,
+    Generation,
+    Manifest,
+    Sweep,
+    TextIndex,
+    read_manifest,
+    swap_manifest,
+    timestamp,
+)
 from courselens.library.recipes import stage_versions
+from courselens.library.spares import latest_spare
 from courselens.library.stores import open_store
 from courselens.settings import Settings
 
@@ -51,6 +61,7 @@ class Library:
     def snapshot(self) -> "Snapshot":
         """Read what is live. The library must exist."""
         if (found := read_manifest(self.store)) is None:
+            self._require_no_spare()
             raise LibraryError(f"there is no library at {self.store.location}: make one with `courselens ingest`")
         return Snapshot(self, *found)
 
@@ -76,9 +87,14 @@ class Library:
         if read_manifest(self.store) is not None:
             return
         if occupied:
+            self._require_no_spare()
             raise LibraryError(f"{self.store.location} is not empty and is not a library: choose a new or empty folder")
         now = timestamp()
         swap_manifest(self.store, Manifest(0, now, (Generation(1, now, stage_versions({})),)), None)
+
+    def _require_no_spare(self) -> None:
+        if latest_spare(self.store):
+            raise ManifestError(damaged(self.store.location, MANIFEST, "is missing"))
 
 
 @dataclass(frozen=True)
@@ -111,7 +127,14 @@ class Snapshot:
             for path in sorted(catalogue.entries):
                 yield source, catalogue.entries[path]
 
+    def running_sweeps(self) -> tuple[Sweep, ...]:
+        """Return its sweeps, but for those that have lapsed or whose process is known to be dead."""
+        sweeps = tuple(sweep for sweep in self.manifest.sweeps if sweep.until > time.time())
+        return sweeps if sweeps and self.library.store.has_sweeper() else ()
+
     def disturbed(self) -> bool:
         """Tell whether anything may have been deleted since it was read, from the library or from the cache."""
-        sweeping = any(sweep.until > time.time() for sweep in self.manifest.sweeps)
-        return sweeping or self.library.snapshot().manifest.epoch != self.manifest.epoch
+        if self.running_sweeps():
+            return True
+        now = self.library.snapshot().manifest
+        return (now.epoch, now.sweeps) != (self.manifest.epoch, self.manifest.sweeps)

@@ -1,11 +1,18 @@
 """What a library needs of the place that holds it. Each operation is one that an object store has too."""
 
 import hashlib
+import json
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-from courselens.errors import LibraryError
+from courselens.errors import LibraryError, damaged
+
+HASH_LENGTH = 64
+"""The key of an object that is named by its hash ends in so many digits."""
+SEAL = "sha256"
+"""The field in which a JSON object with a fixed name has the hash of its other fields."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +60,15 @@ class Store(Protocol):
     def swap(self, key: str, data: bytes, tag: str | None) -> bool:
         """Write an object only if it still has the tag, or with None only if it is absent. Tell whether it did."""
 
+    def tidy(self) -> None:
+        """Remove what writers that were killed have left half written. It never fails."""
+
+    def sweeping(self) -> AbstractContextManager[None]:
+        """Show that this process is deleting, until the block ends or the process dies."""
+
+    def has_sweeper(self) -> bool:
+        """Tell whether any process may be `sweeping`. A store that cannot know says yes."""
+
 
 def put_by_hash(store: Store, folder: str, data: bytes) -> str:
     """Store data under its own SHA-256 and return the key."""
@@ -63,7 +79,16 @@ def put_by_hash(store: Store, folder: str, data: bytes) -> str:
 
 def get_by_hash(store: Store, key: str) -> bytes:
     """Return what `put_by_hash` stored, having checked it."""
-    data = store.get(key)
-    if hashlib.sha256(data).hexdigest() != key.rpartition("/")[2]:
-        raise LibraryError(f"the library {store.location} is damaged: {key} does not match its hash")
+    try:
+        data = store.get(key)
+    except LibraryError:
+        if store.exists(key):
+            raise
+        raise LibraryError(damaged(store.location, key, "is missing")) from None
+    if hashlib.sha256(data).hexdigest() != key[-HASH_LENGTH:]:
+        raise LibraryError(damaged(store.location, key, "does not match its hash"))
     return data
+
+
+def seal_of(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()

@@ -23,9 +23,9 @@ from courselens.library.store import Stored, put_by_hash
 DELETING_SECONDS = 30.0
 """No deletion starts later than this after its announcement."""
 ANNOUNCED_SECONDS = 180.0
-"""How long a dead sweeper can hold others up. The rest of it allows for slow requests and for clocks that differ."""
-ROUND = 2000
-"""Names in one announcement, so that a job which needs one of them waits for seconds."""
+"""How long a dead sweeper on S3 can hold others up. The rest allows for slow requests and for clocks that differ."""
+ROUND, MOST_ROUNDS = 2000, 20
+"""Names in one announcement, so that a job which needs one waits for seconds. Each reads all holdings, so few do."""
 
 Units = Mapping[str, list[Stored]]
 """What is kept or deleted as one, by name: an object, the folder of a result's stage, or an index on the server."""
@@ -56,12 +56,13 @@ def sweep(library: Library, units: Units) -> list[Stored]:
     """Delete those of the units that are not in use, and return their objects."""
     waiting = sorted(units, reverse=True)  # a later stage goes before the one that it was made from
     deleted: list[Stored] = []
+    size = max(ROUND, len(waiting) // MOST_ROUNDS)
     while waiting:
-        with announced(library, waiting[:ROUND]) as (_, doomed, deadline), ThreadPoolExecutor(TRANSFERS) as threads:
+        with announced(library, waiting[:size]) as (_, doomed, deadline), ThreadPoolExecutor(TRANSFERS) as threads:
             done = threads.map(partial(_delete, library, deadline), (units[name] for name in doomed))
             left = {name: objects for name, objects in zip(doomed, done, strict=True) if objects}
         deleted += [stored for name in doomed for stored in units[name][len(left.get(name, ())) :]]
-        units, waiting = {**units, **left}, [*left, *waiting[ROUND:]]
+        units, waiting = {**units, **left}, [*left, *waiting[size:]]
     return deleted
 
 
@@ -85,12 +86,13 @@ def announced(
     def withdraw(change: Change) -> None:
         change.manifest = replace(change.manifest, sweeps=tuple(s for s in change.manifest.sweeps if s != notice))
 
-    notice, snapshot, doomed, deadline = publish(library, announce)
-    try:
-        yield snapshot, doomed, deadline
-    finally:
-        publish(library, withdraw)
-        library.store.delete(notice.doomed)
+    with library.store.sweeping():
+        notice, snapshot, doomed, deadline = publish(library, announce)
+        try:
+            yield snapshot, doomed, deadline
+        finally:
+            publish(library, withdraw)
+            library.store.delete(notice.doomed)
 
 
 def _delete(library: Library, deadline: float, objects: list[Stored]) -> list[Stored]:

@@ -10,7 +10,15 @@ from pathlib import Path
 from courselens.errors import SourceError, UsageError
 from courselens.library.manifest import MANIFEST
 from courselens.settings import Location, local_path
-from courselens.sources.source import COURSE_FILE, FileChangedError, Listing, Source, SourceFile, is_clutter
+from courselens.sources.source import (
+    COURSE_FILES,
+    FileChangedError,
+    Listing,
+    Source,
+    SourceFile,
+    is_clutter,
+    is_course_file,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +41,9 @@ class FolderSource:
         try:
             # A course's exclusions hold when only a part of the course is ingested.
             for height, folder in enumerate((self.root, *self.root.parents)):
-                if (height or self.only) and os.path.lexists(folder / COURSE_FILE):
-                    walk.visit("../" * height + COURSE_FILE, ())
+                for name in COURSE_FILES if height or self.only else ():
+                    if os.path.lexists(folder / name):
+                        walk.visit("../" * height + name, ())
             if self.only:
                 walk.visit(self.only, ())
             else:
@@ -53,8 +62,8 @@ class FolderSource:
             _check(path, file)
 
 
-def open_source(location: Location) -> Source:
-    """Return the source at a location, which must exist."""
+def open_folder(location: Location) -> Source:
+    """Return the folder or the file at a path, which must exist."""
     path = local_path(location)
     try:
         is_folder = stat.S_ISDIR(path.stat().st_mode)
@@ -85,7 +94,7 @@ class _Walk:
                 path = f"{folder}/{name}" if folder else name
                 if not self._leads_out(path):
                     self.visit(path, above)
-                elif name.lower() == COURSE_FILE:  # passing it over would lift exclusions, and reading it stores it
+                elif is_course_file(name):  # passing it over would lift exclusions, and reading it stores it
                     self.unreadable[path] = "it is a link that leads out of the source"
                 else:
                     self.special.append(path)
@@ -95,7 +104,7 @@ class _Walk:
             status = (self.root / path).stat()
             if stat.S_ISREG(status.st_mode):
                 self.files.append(SourceFile(path, status.st_size, _token(status), status.st_mtime))
-            elif path.rpartition("/")[2].lower() == COURSE_FILE:
+            elif is_course_file(path):
                 self.unreadable[path] = "it is not a regular file"
             elif stat.S_ISDIR(status.st_mode) and _identity(status) not in above:
                 self.enter(path, (*above, _identity(status)))

@@ -3,7 +3,6 @@
 import posixpath
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,9 +12,10 @@ from typing import TYPE_CHECKING
 
 from courselens.errors import SourceError, UsageError
 from courselens.library.manifest import MANIFEST
+from courselens.scratch import scratch_folder
 from courselens.services.access import S3Access
 from courselens.services.s3 import Bucket, Refusal, is_plain, locate
-from courselens.sources.source import COURSE_FILE, FileChangedError, Listing, SourceFile, is_clutter
+from courselens.sources.source import COURSE_FILES, FileChangedError, Listing, SourceFile, is_clutter
 
 if TYPE_CHECKING:
     from types_boto3_s3.type_defs import ObjectTypeDef
@@ -47,8 +47,9 @@ class S3Source:
         try:
             # A course's exclusions hold when only a part of the course is ingested.
             for height, folder in enumerate(_upwards(self.prefix)):
-                if (height or self.only) and (found := _look(self.bucket, folder + COURSE_FILE)):
-                    files.append(_file("../" * height + COURSE_FILE, found))
+                for name in COURSE_FILES if height or self.only else ():
+                    if found := _look(self.bucket, folder + name):
+                        files.append(_file("../" * height + name, found))
             if self.only:
                 if (found := self.bucket.find(self.prefix + self.only)) is None:
                     raise SourceError(f"cannot list {self.name}: there is no such object. Nothing was removed")
@@ -67,10 +68,10 @@ class S3Source:
     @contextmanager
     def fetch(self, file: SourceFile) -> Iterator[Path]:
         key = posixpath.normpath(self.prefix + file.path)
-        with tempfile.TemporaryDirectory(prefix="courselens-") as folder:
+        with scratch_folder() as folder:
             if shutil.disk_usage(folder).free < file.size + SPARE_BYTES:
                 raise OSError(f"the temporary folder has no room for its {file.size:,} bytes; TMPDIR names another")
-            path = Path(folder, f"download{posixpath.splitext(key)[1]}")  # a key may be too long for a file's name
+            path = folder / f"download{posixpath.splitext(key)[1]}"  # a key may be too long for a file's name
             try:
                 with path.open("xb") as copy:
                     self.bucket.download(key, copy, etag=file.token)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-COURSE_FILE = "course.toml"
+COURSE_FILES = ("course.toml", "course.toml.txt")
+"""Notepad adds an ending, and Windows hides it. To pass that file over would lift its exclusions."""
 
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "lost+found", "$recycle.bin", "@eadir", "icon\r"})
 
@@ -63,6 +64,10 @@ class Source(Protocol):
 
     def fetch(self, file: SourceFile) -> AbstractContextManager[Path]:
         """Lend a local path with the file's bytes. Raises `OSError`: `FileChangedError` at the latest on leaving."""
+
+
+def is_course_file(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in COURSE_FILES
 
 
 def is_clutter(name: str) -> bool:

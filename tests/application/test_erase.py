@@ -140,7 +140,6 @@ def test_an_erase_that_stops_at_any_step_is_finished_by_running_it_again(zoo, mo
         with monkeypatch.context() as patch:
             for name in ("_write", "delete"):
                 patch.setattr(FolderStore, name, dying(getattr(FolderStore, name)))
-            patch.setattr("courselens.library.sweeping.ANNOUNCED_SECONDS", 0)
             try:
                 erase("zoo/secret.vtt")
                 break
@@ -148,6 +147,7 @@ def test_an_erase_that_stops_at_any_step_is_finished_by_running_it_again(zoo, mo
                 stops += 1
         assert found("pelican") == ["zoo/open.vtt"]
         assert found(SECRET) or not holders() or not status().erasures[0].finished
+        assert verify().advice == () and len(verify().unfinished) == sum(not e.finished for e in status().erasures)
         erase("zoo/secret.vtt")
         assert (holders(), len(stored_contents()), verify().advice) == ([], 1, ())
         shutil.rmtree(LIBRARY)

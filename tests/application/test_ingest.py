@@ -141,7 +141,7 @@ def test_a_second_source_removes_nothing_of_the_first(source):
 def test_finished_files_are_published_while_others_wait(source, monkeypatch):
     for number in range(3):
         captions(source / f"{number}.vtt", f"walrus {number}")
-    monkeypatch.setattr("courselens.jobs.work.PUBLISH_SECONDS", 0)
+    monkeypatch.setattr("courselens.jobs.publishing.PUBLISH_SECONDS", 0)
     seen = set()
     ingest(source, workers=1, progress=lambda _: seen.add((len(search("walrus")), status().waiting)))
     assert seen == {(0, 3), (1, 2), (2, 1), (3, 0)}
@@ -153,7 +153,8 @@ def test_publishing_adds_objects_and_changes_only_the_manifest(source):
     before = stamps()
     captions(source / "b.vtt", "badger")
     ingest(source)
-    assert [path.name for path, _ in before.items() - stamps().items()] == [MANIFEST]
+    changed = sorted(path.relative_to(LIBRARY).parts[0] for path, _ in before.items() - stamps().items())
+    assert changed == [MANIFEST, "spare"] and len(stamps(LIBRARY / "spare")) == 1
 
 
 def test_a_script_needs_no_main_guard(source):

@@ -12,6 +12,7 @@ from courselens import ingest, prune, reindex, rollback, status, verify
 from courselens.errors import LibraryError
 from courselens.library import publish
 from courselens.library.folder import FolderStore
+from courselens.library.spares import SPARES
 from courselens.library.sweeping import in_use, stored_units
 from tests.application.making import LIBRARY, captions, deck, found, snapshot, stamps, write
 from tests.application.watching import wait_until
@@ -85,8 +86,9 @@ def test_a_job_that_needs_what_is_being_deleted_waits_and_stores_it_again(return
         held_up = []
 
         def slowly(store, key):
-            held_up.append(key)
-            assert wait_until(lambda: waits)
+            if not key.startswith(SPARES):
+                held_up.append(key)
+                assert wait_until(lambda: waits)
             delete(store, key)
 
         monkeypatch.setattr(FolderStore, "delete", slowly)
@@ -104,18 +106,21 @@ def test_what_comes_into_use_after_the_prune_has_looked_is_spared(returning, mon
     assert status().files == 2 and verify().advice == ()
 
 
-def test_a_prune_that_died_halfway_holds_nobody_up_for_good(returning, monkeypatch):
+@pytest.mark.parametrize("told", [True, False])
+def test_a_prune_that_died_halfway_holds_nobody_up_for_good(returning, monkeypatch, told):
     with monkeypatch.context() as patch:
         delete, swap, dead = FolderStore.delete, FolderStore.swap, []
 
         def only_pictures(store, key):
-            dead.append(key)
+            dead.extend([] if key.startswith(SPARES) else [key])
             if key.endswith(".jpg"):
                 delete(store, key)
 
         patch.setattr(FolderStore, "delete", only_pictures)
         patch.setattr(FolderStore, "swap", lambda *arguments: bool(dead) or swap(*arguments))
-        patch.setattr("courselens.library.sweeping.ANNOUNCED_SECONDS", 0.5)
+        if not told:  # as on S3, where only time tells
+            patch.setattr("courselens.library.sweeping.ANNOUNCED_SECONDS", 0.5)
+            monkeypatch.setattr(FolderStore, "has_sweeper", lambda store: True)
         prune(grace_hours=0)
     assert snapshot().manifest.sweeps and not any(LIBRARY.rglob("*.jpg"))
     assert ingest(returning).added == 1

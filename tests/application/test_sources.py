@@ -8,7 +8,7 @@ import pytest
 
 from courselens import ingest, status
 from courselens.errors import RemovalError, SourceError, UsageError
-from courselens.sources.folder import open_source
+from courselens.sources.folder import open_folder
 from tests.application.making import LIBRARY, captions, counts, found, stamps, write
 
 NAMES = [
@@ -47,10 +47,10 @@ def test_links_are_followed_only_within_the_source_and_broken_ones_named(source)
     links = {"out": secret.parent, "out.pdf": secret, "by.pdf": "out.pdf", "in": "shared", "itself.pdf": "itself.pdf"}
     for name, target in links.items():
         (source / name).symlink_to(target)
-    listing = open_source(source).list()
+    listing = open_folder(source).list()
     assert [file.path for file in listing.files] == ["in/b.pdf", "shared/b.pdf"]
     assert (listing.special, list(listing.unreadable)) == (("by.pdf", "out", "out.pdf"), ["itself.pdf"])
-    assert [file.path for file in open_source(source / "out.pdf").list().files] == ["out.pdf"]
+    assert [file.path for file in open_folder(source / "out.pdf").list().files] == ["out.pdf"]
 
 
 def test_a_library_inside_its_source_is_not_ingested(source):
