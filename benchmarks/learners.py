@@ -21,7 +21,7 @@ from courselens.finding import Question, Searcher
 from courselens.learners import Action, Personaliser
 from courselens.learners.profile import places_of
 from courselens.settings import load_settings
-from courselens.sources.courses import comparable
+from courselens.sources.patterns import comparable
 
 AMBIGUOUS = """kernel tree model class function table key index network memory state loop cell field wave policy value
 string graph map node layer object method type set feature agent energy stream signal filter space process channel

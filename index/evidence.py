@@ -69,7 +69,7 @@ class Evidence:
         coverage = sum(found) / max(len(found), 1)
         weight *= _between(weights.SCATTERED, held) * _between(weights.PARTIAL, coverage)
         weight = weight if query.weights.by_passage else 1.0
-        return Choice(self, wording, -at, round(self.words * weight + self._beyond_words, 4), coverage)
+        return Choice(self, wording, -at, round(self.words * weight + self._beyond_words, 4), found)
 
     @property
     def _beyond_words(self) -> float:
@@ -102,20 +102,12 @@ class Choice:
     wording: Wording
     at: int
     score: float
-    coverage: float
-    """The share of the query's essential terms that the document has. One that takes a slip counts less."""
+    found: list[float]
+    """For each essential term, 1 if the document has it, 0 if not, and something between for a loose match."""
 
     @property
     def passage(self) -> Passage:
         return self.evidence.document.passages[self.at]
-
-    @property
-    def convincing(self) -> bool:
-        """Whether it shows that the archive has the query's subject, and not just one of its words."""
-        evidence = self.evidence
-        if self.coverage >= weights.ENOUGH_WORDS or evidence.said or evidence.picture or evidence.query.phrases:
-            return True
-        return evidence.nearest + evidence.query.weights.coverage * self.coverage >= evidence.chance
 
     def match(self) -> Match:
         return Match(self.evidence.document, self.passage, self.score, partial(self.wording.highlights, self.at))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from heapq import nlargest
 from operator import attrgetter
 
+from index.conviction import convincing
 from index.evidence import Choice, Evidence
 from index.fields import address
 from index.meaning import Meaning, Nearness
@@ -67,7 +68,7 @@ def rank(
         choices, groups = _best(candidates, scope.kind, top, group)
         if groups == top or sum(each.words > 0 for each in candidates) < limit:
             break
-    if near and not any(choice.convincing for choice in choices):
+    if near and not convincing(choices):
         return []
     return [choice.match() for choice in choices]
 
@@ -98,7 +99,7 @@ def _credit_pages(
     for choice in speech:
         if (start := choice.passage.start) is not None and (end := choice.passage.end) is not None:
             for content, page in shown(choice.evidence.document.content, start, end):
-                if content in scope.contents and (scope.kind is None or choice.convincing):
+                if content in scope.contents and (scope.kind is None or convincing([choice])):
                     said.setdefault((content, page, 0), choice.score)
     for each in candidates:
         each.said = said.pop((each.document.content, each.document.page, 0), 0.0)

@@ -1,14 +1,17 @@
 """What goes into a text index and what comes out of it, whatever the engine."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from index.query import Query, Statistics
+if TYPE_CHECKING:  # every command imports this module, and few parse a query
+    from index.query import Query, Statistics
 
 TITLE, FURNITURE, SPEECH = "title", "furniture", "speech"
 KINDS = (TITLE, "text", "formula", "code", "table", "figure", "handwriting", FURNITURE, SPEECH)

@@ -9,7 +9,7 @@ from rapidfuzz.process import extract
 from index.analysis import closed_up, compounds, fold, located_words, words_of_folded
 from index.query import Query, Term
 from index.records import FURNITURE, Passage
-from index.weights import BUT_FOR_A_SLIP, CORRECTED, IN_FURNITURE, Weights
+from index.weights import BEGUN, BUT_FOR_A_SLIP, CORRECTED, IN_FURNITURE, Weights
 
 Span = tuple[int, int]
 
@@ -42,11 +42,13 @@ class Wording:
         return {number: scale * terms[number].rarity * worth for number, worth in closeness.items()}
 
     def sureness(self, number: int) -> float:
-        """Return 1 if the document has a term, 0 if not, and something between if that takes a slip."""
+        """Return 1 if the document has a term, 0 if not, and something between for a loose match."""
         term, weights = self._query.terms[number], self._query.weights
         worth = max((max(found[number].values()) for found in self._found if number in found), default=0.0)
         if worth <= weights.typo:
             return BUT_FOR_A_SLIP if worth else 0.0
+        if worth == weights.prefix and term.text != self._query.last:
+            return BEGUN
         return 1.0 if term.typed == term.text else CORRECTED
 
     def quotes(self, at: int) -> int:

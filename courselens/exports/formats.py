@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from courselens.errors import UsageError
 from courselens.exports.output import ZIP, Export
+from courselens.finding.questions import check_choice
 
 if TYPE_CHECKING:
     from courselens.finding import View
@@ -67,8 +68,7 @@ def export(
 
 
 def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        raise UsageError(f"there is no format {name[:40]!r}: choose one of {', '.join(FORMATS)}")
+    check_choice("format", name, FORMATS)
     return FORMATS[name]
 
 

@@ -1,6 +1,5 @@
 """A summary as a PDF: each picture with its words unseen on top, links to its times, and what was said."""
 
-import tempfile
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +12,7 @@ from courselens.exports.subject import Subject, one_line, size_of
 from courselens.exports.summary import Sheet, summarise
 from courselens.exports.text_layer import draw_unseen
 from courselens.exports.western import in_western_letters
+from courselens.scratch import scratch_folder
 from pipeline_lib.records import Box, Cue, Kind
 from pipeline_lib.summary.chapters import Chapter
 
@@ -32,8 +32,8 @@ Style = tuple[str, int]
 
 
 def write_pdf(subject: Subject, out: IO[bytes]) -> None:
-    with tempfile.TemporaryDirectory(prefix="courselens-") as folder:
-        pages = _Pages(subject, Canvas(out, (WIDTH, HEIGHT)), Path(folder))
+    with scratch_folder() as folder:
+        pages = _Pages(subject, Canvas(out, (WIDTH, HEIGHT)), folder)
         waiting = None  # a chapter's heading stays with what follows it
         for part in summarise(subject):
             if waiting:

@@ -21,7 +21,7 @@ SCHEMA = pa.schema(
 
 def write_parquet(subject: Subject, out: IO[bytes]) -> None:
     file, rows = subject.file, []
-    for page, _, regions in subject.stored():
+    for page, regions in zip(subject.pages, subject.view.regions(file.id), strict=True):
         for at, r in enumerate(regions):
             start = page.start if r.start is None else r.start
             place = file.id, file.source, file.course, page.number, at

@@ -11,6 +11,7 @@ import numpy as np
 
 from courselens.exports.subject import Subject, one_line
 from courselens.finding import PageView, Relation
+from courselens.finding.ties import segment_at
 from pipeline_lib.raster import encode
 from pipeline_lib.records import Box, Cue, Line, Page, Region
 from pipeline_lib.summary.chapters import Chapter
@@ -41,7 +42,7 @@ class Sheet:
 
 def summarise(subject: Subject) -> Iterator[Chapter | Sheet | Cue]:
     """Yield the parts in order. Speech comes on its own where nothing was on show."""
-    firsts = {page.number: page.same_as or page.number for page, _ in subject.view.stored(subject.file.id)}
+    firsts = {page.number: page.same_as or page.number for page in subject.pages}
     times: defaultdict[int, list[float]] = defaultdict(list)
     for segment in subject.segments:
         times[firsts[segment.number]].append(segment.start or 0.0)
@@ -64,11 +65,10 @@ def summarise(subject: Subject) -> Iterator[Chapter | Sheet | Cue]:
 def _attach(cues: Sequence[Cue], segments: Sequence[PageView], firsts: dict[int, int]) -> dict[int | None, list[Cue]]:
     """Give each cue to the first showing of what is on show at its middle."""
     said: defaultdict[int | None, list[Cue]] = defaultdict(list)
+    showings = [(each.number, each.start or 0.0, each.end or 0.0) for each in segments]
     for cue in cues:
-        middle = (cue.start + cue.end) / 2
-        latest = bisect_right(segments, middle, key=lambda segment: segment.start or 0.0) - 1
-        on_show = latest >= 0 and cue.start < (segments[latest].end or 0)
-        said[firsts[segments[latest].number] if on_show else None].append(cue)
+        shown = segment_at(showings, cue.start, cue.end)
+        said[shown and firsts[shown]].append(cue)
     return said
 
 

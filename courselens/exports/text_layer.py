@@ -85,6 +85,8 @@ def _as_utf16(number: re.Match[str]) -> str:
 
 def _as_seen(text: str) -> str:
     """A PDF holds characters from left to right, so viewers turn Arabic and Hebrew round as they read them."""
+    if text.isascii():
+        return text
     runs = [(backwards, " ".join(words)) for backwards, words in groupby(text.split(" "), _runs_backwards)]
     turned = [run[::-1] if backwards else run for backwards, run in runs]
     return " ".join(reversed(turned) if runs[0][0] else turned)

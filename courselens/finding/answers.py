@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from courselens.finding.grouping import Grouping
-from courselens.finding.likeness import key_of, like, nearest
+from courselens.finding.likeness import like, nearest
 from courselens.finding.questions import MOST_HITS, RERANKED, Filters, Question
 from courselens.finding.records import Features, Hit, Results
 from courselens.finding.retrieval import Retrieval
@@ -34,7 +34,7 @@ def answer(sight: Sight, question: Question) -> Results:
     selection = sight.select(filters)
     apart = filters.file is not None or filters.kind == SPEECH  # whoever searches a lecture wants each moment
     grouping = Grouping(sight.ties, selection, apart=apart)
-    scope = Scope(selection.contents, filters.kind, filters.scene)
+    scope = filters.scope(selection.contents)
     retrieval = Retrieval(sight, question, scope)
     search: _Search = partial(retrieval.matches, grouping.key)
     if question.like:
@@ -57,7 +57,7 @@ def single(sight: Sight, hit: str) -> Hit:
 
 def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) -> list[Hit]:
     selection = sight.select(filters)
-    grouping, scope = Grouping(sight.ties, selection), Scope(selection.contents, filters.kind, filters.scene)
+    grouping, scope = Grouping(sight.ties, selection), filters.scope(selection.contents)
     if selection.contents:
         _gather(grouping, partial(_ungrouped, scope, partial(nearest, sight, vector, scope)), top, DEPTHS)
     return _hits(grouping, 0, top)
@@ -66,19 +66,18 @@ def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) 
 def suggest(sight: Sight, text: str, filters: Filters, top: int) -> list[str]:
     from index.completion import completions  # slow to import
 
-    scope = Scope(sight.select(filters).contents, filters.kind, filters.scene)
+    scope = filters.scope(sight.select(filters).contents)
     return completions(sight.edition.opened().text, text, scope, top) if scope.contents else []
 
 
 def features(sight: Sight, hits: Sequence[str]) -> dict[str, Features]:
-    if not (matches := sight.matches(hits)):
+    if not (keys := sight.keys(hits)):
         return {}
     meaning, pictures = sight.edition.opened().meaning, sight.edition.opened().pictures
     found = {}
-    for hit, match in matches.items():
-        content, page, number = key_of(match)
+    for hit, (content, page, number) in keys.items():
         look = pictures.look(content, page, number, sight.edition.codebook) if pictures and page else None
-        found[hit] = Features(match.passage.kind, meaning.vector(content, page, number) if meaning else None, look)
+        found[hit] = Features(meaning.vector(content, page, number) if meaning else None, look)
     return found
 
 

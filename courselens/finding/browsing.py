@@ -21,8 +21,8 @@ SALIENT_EACH = 4
 """Pages that one file gives to `salient` while there are other files."""
 
 
-def files(sight: Sight, filters: Filters) -> list[File]:
-    return [file(sight, place) for place in sight.select(filters).files]
+def files(sight: Sight, filters: Filters, part: slice) -> list[File]:
+    return [file(sight, place) for place in sight.select(filters).files[part]]
 
 
 def file(sight: Sight, place: Place) -> File:
@@ -128,7 +128,8 @@ def _page(sight: Sight, place: Place, number: int, document: Document | None) ->
     links = tuple(sight.ties.links(place.shown, number, start, end))
     matches = [Match(document, passage, 0.0) for passage in document.passages] if document else []
     regions = tuple(plain_hit(sight.visible, match, number, links) for match in matches)
-    return PageView(number, start, end, title_of(document) if document else "", regions, links)
+    title = title_of(document) if document else ""
+    return PageView(number, start, end, title, regions, links, sight.edition.first_showing(place.shown, number))
 
 
 def _check_page(sight: Sight, place: Place, number: int) -> None:

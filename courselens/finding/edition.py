@@ -102,6 +102,10 @@ class Edition:
         shown = (showing[1:] for showing in self.showings(recording) if showing[0] == page)
         return next(shown, (None, None))
 
+    def first_showing(self, recording: str, page: int) -> int | None:
+        """Return the segment that first showed what one shows again."""
+        return dict(self._timeline(recording).repeats).get(page) if self._is_video(recording) else None
+
     def angles(self, recording: str) -> list[tuple[str, float]]:
         joined = recording in self.joins.joined
         return [(angle.content, angle.offset) for angle in self.joins.angles(recording)] if joined else []

@@ -24,7 +24,7 @@ def key_of(match: Match) -> Key:
 def nearest(sight: Sight, vector: "NDArray[np.float32]", scope: Scope, depth: int) -> list[Match]:
     """Return the passages whose vectors are nearest, with their cosines."""
     found = index.search(vector, scope, depth) if (index := sight.edition.opened().meaning) else ()
-    return list(sight.fetch(each for each in found if each.score >= LEAST_COSINE).values())
+    return sight.fetch(each for each in found if each.score >= LEAST_COSINE)
 
 
 def like(sight: Sight, example: Match, scope: Scope, depth: int) -> list[Match]:
@@ -32,7 +32,7 @@ def like(sight: Sight, example: Match, scope: Scope, depth: int) -> list[Match]:
     content, page, number = key_of(example)
     matches = _on_the_subject(sight, example, scope, depth)
     if page and example.passage.kind in PICTORIAL and (pictures := sight.edition.opened().pictures):
-        matches += sight.fetch(pictures.like(content, page, number, scope, depth)).values()
+        matches += sight.fetch(pictures.like(content, page, number, scope, depth))
     summed: dict[Key, Match] = {}
     for match in matches:
         earlier = summed.get(key_of(match))

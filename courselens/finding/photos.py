@@ -1,9 +1,9 @@
 """The picture of a query, read as an image in the archive is: upright, on a backdrop, and within the same limits."""
 
-import tempfile
 from pathlib import Path
 
 from courselens.errors import UsageError
+from courselens.scratch import scratch_folder
 from pipeline_lib.errors import MediaError
 from pipeline_lib.media.image import read_image
 from pipeline_lib.raster import Pixels, decode_grey
@@ -13,10 +13,9 @@ def grey_picture(image: bytes | Path) -> Pixels:
     """Return the first picture in an image file, or in its bytes."""
     if isinstance(image, Path):
         return _read(image, str(image))
-    with tempfile.NamedTemporaryFile(prefix="courselens-query-") as file:
-        file.write(image)
-        file.flush()
-        return _read(Path(file.name), "the image")
+    with scratch_folder() as folder:
+        (path := folder / "query").write_bytes(image)
+        return _read(path, "the image")
 
 
 def _read(path: Path, name: str) -> Pixels:

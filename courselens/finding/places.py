@@ -12,7 +12,7 @@ from courselens.finding.records import Course
 from courselens.library.catalogue import Entry, Holding
 from courselens.library.results import medium_in
 from courselens.library.snapshot import Snapshot
-from courselens.sources.courses import comparable
+from courselens.sources.patterns import comparable
 from pipeline_lib.formats import Medium
 
 ID_DIGITS = 16

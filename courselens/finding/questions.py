@@ -1,13 +1,14 @@
 """What can be asked, and the limits on it. A wrong question cannot be made: it raises `UsageError`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from courselens.errors import UsageError
 from courselens.finding.records import Hit
-from index.records import KINDS
+from courselens.typos import nearest
+from index.records import KINDS, Scope
 from pipeline_lib.formats import Medium
 from pipeline_lib.records import Scene
 
@@ -40,14 +41,15 @@ class Filters:
     """What the whole page is. Speech has no scene, so this leaves it out."""
 
     def __post_init__(self) -> None:
-        if self.kind is not None and self.kind not in KINDS:
-            raise UsageError(f"the kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
-        if self.scene is not None and self.scene not in tuple(Scene):
-            raise UsageError(f"the scene must be one of {', '.join(Scene)}, not {self.scene!r}")
-        if self.media is not None and self.media not in tuple(Medium):
-            raise UsageError(f"the media must be one of {', '.join(Medium)}, not {self.media!r}")
+        for name, known in (("kind", KINDS), ("scene", tuple(Scene)), ("media", tuple(Medium))):
+            if (given := getattr(self, name)) is not None:
+                check_choice(name, given, known)
         if self.since and self.until and self.since > self.until:
             raise UsageError(f"the first day, {self.since}, is after the last, {self.until}")
+
+    def scope(self, contents: frozenset[str]) -> Scope:
+        """Return what the indices may find, of the contents that the other filters have left."""
+        return Scope(contents, self.kind, self.scene)
 
 
 UNFILTERED = Filters()
@@ -80,6 +82,12 @@ class Question:
                 f"paging ends at hit {MOST_HITS:,}, and this asks for hit {self.offset + self.top:,}: "
                 "add a word or a filter to narrow the search"
             )
+
+
+def check_choice(name: str, given: str, known: Collection[str]) -> None:
+    if given not in known:
+        given, choices = given[:40], list(map(str, known))
+        raise UsageError(f"the {name} must be one of {', '.join(choices)}, not {given!r}; {nearest(given, choices)}")
 
 
 def check_length(text: str) -> None:

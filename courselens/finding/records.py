@@ -101,7 +101,6 @@ class Results:
 class Features:
     """What a hit is about and looks like, by the models of the live generation."""
 
-    kind: str
     vector: NDArray[np.float32] | None
     """Of its meaning. This and the next have unit length."""
     look: NDArray[np.float32] | None
@@ -141,6 +140,8 @@ class PageView:
     title: str
     regions: tuple[Hit, ...]
     links: tuple[Link, ...]
+    same_as: int | None = None
+    """The segment that first showed what this one shows again."""
 
 
 @dataclass(frozen=True, slots=True)

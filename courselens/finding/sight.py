@@ -12,7 +12,7 @@ from courselens.finding.places import Audience, Place, Selection, plain_path
 from courselens.finding.questions import Filters
 from courselens.finding.records import NotFound
 from courselens.finding.ties import Ties
-from index.records import Found, Match
+from index.records import Found, Key, Match
 
 KEPT_AUDIENCES = 512
 """Those who asked last. Students of the same courses are one audience."""
@@ -45,31 +45,31 @@ class Sight:
         return next((place for place in places if plain_path(place.entry.path) == plain_path(file)), places[0])
 
     def match(self, hit: str) -> Match:
-        if (match := self.matches([hit]).get(hit)) is None:
+        if not (found := self.fetch(Found(*key, 0.0) for key in self.keys([hit]).values())):
             raise NotFound(f"there is no hit {hit[:80]!r}: `courselens search --json` shows the ids of hits")
-        return match
+        return found[0]
 
-    def matches(self, hits: Iterable[str]) -> dict[str, Match]:
-        """Return the passages that have some ids, but for those that are gone or may not be seen."""
-        wanted = {}
-        for hit in hits:
-            if (parts := _HIT_ID.fullmatch(hit.strip())) and (content := self.visible.content_of(parts[1])):
-                wanted[hit] = Found(content, int(parts[2]) or None, int(parts[3]), 0.0)
-        fetched = self.fetch(wanted.values())
-        return {hit: fetched[found] for hit, found in wanted.items() if found in fetched}
+    def keys(self, hits: Iterable[str]) -> dict[str, Key]:
+        """Return what some ids name, for those whose files may be seen."""
+        parsed = ((hit, parts) for hit in hits if (parts := _HIT_ID.fullmatch(hit.strip())))
+        return {
+            hit: (content, int(parts[2]) or None, int(parts[3]))
+            for hit, parts in parsed
+            if (content := self.visible.content_of(parts[1]))
+        }
 
-    def fetch(self, found: Iterable[Found]) -> dict[Found, Match]:
+    def fetch(self, found: Iterable[Found]) -> list[Match]:
         """Look up the passages that the vector or the picture index has named, and keep their order."""
         if not (found := list(found)):
-            return {}
+            return []
         documents = self.edition.opened().text.fetch([each.key for each in found])
-        return {
-            each: Match(document, passage, each.score)
+        return [
+            Match(document, passage, each.score)
             for each in found
             if (document := documents.get(each.key))
             for passage in document.passages
             if passage.number == each.number
-        }
+        ]
 
     def _named(self, file: str) -> set[str]:
         if not (named := self.visible.named(file)):

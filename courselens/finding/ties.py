@@ -1,7 +1,7 @@
 """Which pages are one thing, and how they link, through none but the files that an audience may see."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from courselens.finding.edition import Edition
@@ -21,6 +21,13 @@ def is_recording(content: str) -> bool:
     return medium_in(content) in (Medium.VIDEO, Medium.AUDIO)
 
 
+def segment_at(showings: Sequence[tuple[int, float, float]], start: float, end: float) -> int | None:
+    """Return the number of the segment, among some with their starts and ends, that is on show between two times."""
+    middle = (start + end) / 2  # a sentence about a slide often begins just before the slide
+    latest = bisect_right(showings, middle, key=lambda showing: showing[1]) - 1
+    return showings[latest][0] if latest >= 0 and start < showings[latest][2] else None
+
+
 class Ties:
     """The joins of an edition among the contents in `visible`."""
 
@@ -29,13 +36,7 @@ class Ties:
         self.family = lru_cache(KEPT_FAMILIES)(self._family)
 
     def page_at(self, recording: str, start: float | None, end: float | None) -> int | None:
-        """Return the segment that is on show between two times."""
-        showings = self._edition.showings(recording)
-        if not showings or start is None or end is None:
-            return None
-        middle = (start + end) / 2  # a sentence about a slide often begins just before the slide
-        latest = bisect_right(showings, middle, key=lambda showing: showing[1]) - 1
-        return showings[latest][0] if latest >= 0 and start < showings[latest][2] else None
+        return None if start is None or end is None else segment_at(self._edition.showings(recording), start, end)
 
     def angles(self, recording: str) -> list[tuple[str, float]]:
         """Return the lecture's other recordings, each with the seconds to add to a time of this one."""

@@ -71,7 +71,7 @@ class View:
 
     @_steady
     def features(self, hits: Sequence[str]) -> dict[str, Features]:
-        """Return the features of some hits by their ids, leaving out those that are not found."""
+        """Return the features of some hits by their ids, leaving out those of files that are not found."""
         return answers.features(self._sight, hits)
 
     @_steady
@@ -96,9 +96,12 @@ class View:
     def courses(self) -> list[Course]:
         return list(self._sight.visible.courses)
 
-    def files(self, filters: Filters = UNFILTERED) -> list[File]:
+    def files(self, filters: Filters = UNFILTERED, top: int | None = None, offset: int = 0) -> list[File]:
         """List files by course and path. One that two courses share is listed in both."""
-        return browsing.files(self._sight, filters)
+        return browsing.files(self._sight, filters, slice(offset, None if top is None else offset + top))
+
+    def count_files(self, filters: Filters = UNFILTERED) -> int:
+        return len(self._sight.select(filters).files)
 
     def file(self, file: str) -> File:
         """Given the id of captions that have a recording, this and the methods below answer for the recording."""

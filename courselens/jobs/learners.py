@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from courselens.errors import UsageError
 from courselens.finding import Hit, NotFound, Searcher, View
+from courselens.finding.questions import check_choice
 from courselens.jobs.options import in_force
 from courselens.learners import Action, Learner, Personaliser
 from courselens.learners.enrolments import read_enrolments
 from courselens.settings import Location, Settings
-from courselens.sources.courses import comparable
+from courselens.sources.patterns import comparable
 from pipeline_lib.records import Box
 
 
@@ -64,8 +64,7 @@ def record_event(
     learner: str, hit: str, action: str, *, library: Location | None = None, settings: Settings | None = None
 ) -> bool:
     """Note that a learner opened, watched, saved or dismissed the hit with an id. False if they have switched off."""
-    if action not in tuple(Action):
-        raise UsageError(f"the action must be one of {', '.join(Action)}, not {action!r}")
+    check_choice("action", action, tuple(Action))
     settings = in_force(settings, library)
     view = Searcher(settings).view()
     with closing(Personaliser(settings)) as personaliser:

@@ -99,7 +99,7 @@ def _parse(address: str) -> URL:
     if "@" in f"{url.host}{url.database}":
         raise UsageError("write an @ in the password of learners_url as %40")
     if find_spec("psycopg") is None:
-        raise UsageError("a PostgreSQL learners_url needs the extra `postgres`")
+        raise UsageError("a PostgreSQL learners_url needs an extra: pip install 'courselens[postgres]'")
     return url.set(drivername="postgresql+psycopg")
 
 

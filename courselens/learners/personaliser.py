@@ -20,8 +20,8 @@ from courselens.settings import Settings
 RECENT_EVENTS = 500
 """Those that a profile is made from."""
 MOST_RECOMMENDED = 50
-KEPT_PROFILES, KEPT_SECONDS = 256, 600
-"""A profile is kept by all that it was made from, so only its decay can be out of date."""
+KEPT_PROFILES, KEPT_SECONDS = 1024, 600
+"""Each is about 100 kB. One is used while its view, enrolments and latest event are the same."""
 
 
 class Personaliser:
@@ -29,7 +29,7 @@ class Personaliser:
 
     def __init__(self, settings: Settings) -> None:
         self.store = LearnerStore(open_database(settings))
-        self._profiles: TTLCache[tuple[int, Learner], Profile] = TTLCache(KEPT_PROFILES, KEPT_SECONDS)
+        self._profiles: TTLCache[tuple[int, str], tuple[Learner, Profile]] = TTLCache(KEPT_PROFILES, KEPT_SECONDS)
         self._lock = threading.Lock()
 
     def record(self, view: View, learner: str, hit_id: str, action: Action) -> bool:
@@ -51,14 +51,15 @@ class Personaliser:
         self.store.database.close()
 
     def _profile(self, view: View, learner: str) -> Profile:
-        known = self.store.read(learner, RECENT_EVENTS)
-        key = view.key, known if known.enabled else Learner(known.id)
+        latest = self.store.read(learner, 1)
+        key = view.key, latest.id
         with self._lock:
-            profile = self._profiles.get(key)
-        if profile is None:
-            profile = build_profile(view, key[1], time.time())
+            made_from, profile = self._profiles.get(key, (None, None))
+        if profile is None or made_from != latest:
+            known = self.store.read(learner, RECENT_EVENTS)
+            profile = build_profile(view, known if known.enabled else Learner(known.id), time.time(), profile)
             with self._lock:
-                self._profiles[key] = profile
+                self._profiles[key] = latest, profile
         return profile
 
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from courselens.finding import Hit, NotFound, View
 from courselens.learners.records import Event
-from pipeline_lib.records import Box
+from pipeline_lib.regions.sides import iou, sides_of
+
+NOWHERE = (0.0, 0.0, 0.0, 0.0)
 
 
 def locate(view: View, event: Event) -> Hit | None:
@@ -13,7 +15,10 @@ def locate(view: View, event: Event) -> Hit | None:
         regions = _regions(view, event)
     except NotFound:
         return None
-    return max(regions, key=lambda hit: (_overlap(hit.box, event.box), hit.salience), default=None)
+    if not regions:
+        return None
+    overlaps = iou(sides_of([hit.box or NOWHERE for hit in regions]), sides_of([event.box or NOWHERE])).tolist()
+    return max(zip(overlaps, regions, strict=True), key=lambda pair: (pair[0], pair[1].salience))[1]
 
 
 def _regions(view: View, event: Event) -> Sequence[Hit]:
@@ -22,12 +27,3 @@ def _regions(view: View, event: Event) -> Sequence[Hit]:
     begun = [page for page in view.pages(event.file) if page.start is not None and page.start <= event.start]
     numbered = [page for page in begun[-2:] if page.number == event.page]  # speech often leads its slide a little
     return (numbered or begun)[-1].regions if begun else ()
-
-
-def _overlap(one: Box | None, other: Box | None) -> float:
-    """Intersection over union."""
-    if one is None or other is None:
-        return 0.0
-    width, height = (max(min(one[at + 2], other[at + 2]) - max(one[at], other[at]), 0) for at in (0, 1))
-    both = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other)) - width * height
-    return width * height / both if both else 0.0

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from courselens.finding import Features, Hit, View
 from courselens.learners.places import locate
 from courselens.learners.records import Action, Event, Learner
-from courselens.sources.courses import comparable
+from courselens.sources.patterns import comparable
 
 HALF_LIFE_SECONDS = 21 * 24 * 3600
 """About how long a course stays on one topic."""
@@ -38,7 +38,8 @@ class Interest:
     """A region that the learner used. Its worth has decayed since."""
 
     hit: Hit
-    action: Action
+    event: Event
+    """The one that counts most."""
     worth: float
     features: Features | None
 
@@ -81,8 +82,11 @@ class Profile:
         return rated
 
 
-def build_profile(view: View, learner: Learner, now: float) -> Profile:
-    """A dismissal cancels what was done on that page before it, and what is done after it cancels the dismissal."""
+def build_profile(view: View, learner: Learner, now: float, earlier: Profile | None = None) -> Profile:
+    """A dismissal cancels what was done on that page before it, and what is done after it cancels the dismissal.
+
+    An `earlier` profile, made through the same view, spares looking up its interests again.
+    """
     dismissed: set[Place] = set()
     used: dict[Place, list[Event]] = {}
     for event in reversed(learner.events):
@@ -95,13 +99,15 @@ def build_profile(view: View, learner: Learner, now: float) -> Profile:
             used.setdefault(place, []).append(event)
     rated = [(min(sum(_worth(e, now) for e in events), MOST_WORTH), events) for events in used.values()]
     rated.sort(key=lambda pair: (-pair[0], -pair[1][-1].time))
-    found: list[tuple[Hit, Action, float]] = []
+    known = {each.event: each for each in earlier.interests} if earlier else {}
+    found: list[tuple[Hit, Event, float]] = []
     for worth, events in rated:
         chief = max(reversed(events), key=lambda event: WORTH[event.action])
-        if len(found) < INTERESTS and (hit := locate(view, chief)):
-            found.append((hit, chief.action, worth))
-    features = view.features([hit.id for hit, _, _ in found])
-    interests = tuple(Interest(hit, action, worth, features.get(hit.id)) for hit, action, worth in found)
+        if len(found) < INTERESTS and (hit := known[chief].hit if chief in known else locate(view, chief)):
+            found.append((hit, chief, worth))
+    features = {each.hit.id: each.features for each in known.values()}
+    features |= view.features([hit.id for hit, _, _ in found if hit.id not in features])
+    interests = tuple(Interest(hit, event, worth, features.get(hit.id)) for hit, event, worth in found)
     return Profile(frozenset(learner.courses), interests, frozenset(used), frozenset(dismissed))
 
 

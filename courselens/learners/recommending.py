@@ -1,13 +1,14 @@
 """Chooses varied next regions for a learner by maximal marginal relevance, each with its reason."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 from textwrap import shorten
 
 from courselens.finding import Features, Filters, Hit, View
 from courselens.learners.profile import Interest, Place, Profile, places_of
-from courselens.sources.courses import comparable
+from courselens.sources.patterns import comparable
 
 SEEDS = 6
 """Interests that each bring candidates of their own."""
@@ -37,28 +38,25 @@ def recommend(view: View, profile: Profile, top: int) -> list[Hit]:
         titles = (hit for hit in view.salient(Filters(kind="title"), 3 * top) if taken.isdisjoint(places_of(hit)))
         offers = {hit.id: _as_new(hit) for hit in titles}
     hits, features = list(offers.values()), view.features(list(offers))
-    rated = [
-        replace(hit, score=hit.score + affinity + SALIENCE * hit.salience)
-        for hit, affinity in zip(hits, profile.affinities(hits, features).tolist(), strict=True)
-    ]
-    return list(_varied(rated, features, taken, top))
+    affinities = zip(hits, profile.affinities(hits, features).tolist(), strict=True)
+    scores = {hit.id: hit.score + affinity + SALIENCE * hit.salience for hit, affinity in affinities}
+    return list(islice(_varied(offers, scores, features, taken), top))
 
 
-def _varied(hits: Sequence[Hit], features: Mapping[str, Features], taken: set[Place], top: int) -> Iterator[Hit]:
-    waiting, nearest = {hit.id: hit for hit in hits}, dict.fromkeys((hit.id for hit in hits), 0.0)
-    for _ in range(top):
-        if not waiting:
-            return
-        best = max(waiting.values(), key=lambda hit: hit.score - SAME_TEXT * nearest[hit.id])
-        yield replace(best, score=round(best.score - SAME_TEXT * nearest[best.id], 4))
-        taken |= places_of(best)
-        for hit in list(waiting.values()):
+def _varied(
+    hits: Mapping[str, Hit], scores: dict[str, float], features: Mapping[str, Features], taken: set[Place]
+) -> Iterator[Hit]:
+    """All three are by the hits' ids."""
+    nearest, places = dict.fromkeys(hits, 0.0), {name: places_of(hit) for name, hit in hits.items()}
+    while scores:
+        best = hits[max(scores, key=lambda name: scores[name] - SAME_TEXT * nearest[name])]
+        yield replace(best, score=round(scores[best.id] - SAME_TEXT * nearest[best.id], 4))
+        taken |= places[best.id]
+        for hit in [hits[name] for name in scores]:
             nearest[hit.id] = max(nearest[hit.id], _cosine(features.get(hit.id), features.get(best.id)))
-            if nearest[hit.id] >= COPY or not taken.isdisjoint(places_of(hit)):
-                del waiting[hit.id]
-            else:
-                penalty = SAME_FILE * (hit.file == best.file) + SAME_REASON * (hit.reason == best.reason)
-                waiting[hit.id] = replace(hit, score=hit.score - penalty)
+            scores[hit.id] -= SAME_FILE * (hit.file == best.file) + SAME_REASON * (hit.reason == best.reason)
+            if nearest[hit.id] >= COPY or not taken.isdisjoint(places[hit.id]):
+                del scores[hit.id]
 
 
 def _next_pages(view: View, profile: Profile) -> Iterator[Hit]:
@@ -82,7 +80,7 @@ def _related(view: View, profile: Profile) -> Iterator[Hit]:
     for each in profile.interests[:SEEDS]:
         if each.features and each.features.vector is not None:
             name = shorten(each.hit.title or each.hit.text, NAME_CHARACTERS, placeholder="…").strip("…")
-            reason = f"Related to “{name or PurePosixPath(each.hit.source).name}”, which you {each.action}"
+            reason = f"Related to “{name or PurePosixPath(each.hit.source).name}”, which you {each.event.action}"
             for hit in view.near(vector=each.features.vector, top=NEAR_EACH):
                 if hit.score < COPY:
                     yield replace(hit, score=RELATED * _share(each, profile) * hit.score, reason=reason)

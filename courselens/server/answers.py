@@ -55,7 +55,9 @@ def file_out(file: finding.File) -> File:
 
 
 def page_out(serving: Serving, page: finding.PageView) -> Page:
-    return Page(page.number, page.start, page.end, page.title, hits_out(serving, page.regions), page.links)
+    return Page(
+        page.number, page.start, page.end, page.title, hits_out(serving, page.regions), page.links, page.same_as
+    )
 
 
 def moment_url(serving: Serving, file: str, source: str, course: str, start: float) -> str:

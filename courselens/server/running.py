@@ -7,7 +7,6 @@ import os
 import secrets
 import signal
 import socket
-import tempfile
 import threading
 from functools import partial
 from typing import Any
@@ -17,6 +16,7 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from courselens.errors import CourselensError
+from courselens.scratch import scratch_folder
 from courselens.server.app import create_app
 from courselens.server.metrics import SHARED_FOLDER
 from courselens.settings import Settings
@@ -38,8 +38,8 @@ def run(settings: Settings, listener: socket.socket, processes: int) -> None:
     if processes == 1:
         uvicorn.Server(uvicorn.Config(partial(_warm_app, settings), **_OPTIONS)).run([listener])
         return
-    with tempfile.TemporaryDirectory(prefix="courselens-metrics-") as folder:
-        os.environ.update({SHARED_FOLDER: folder, "OMP_NUM_THREADS": "1"})
+    with scratch_folder() as folder:
+        os.environ.update({SHARED_FOLDER: str(folder), "OMP_NUM_THREADS": "1"})
         config = uvicorn.Config(partial(_child_app, settings, secrets.token_hex()), workers=processes, **_OPTIONS)
         Multiprocess(config, [listener]).run()
 

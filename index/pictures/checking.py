@@ -27,6 +27,8 @@ FAINT = 0.45
 FEWEST_MATCHES = 10
 LEAST_SHARE, LEAST_PRODUCT = 0.33, 0.36
 """Of each of a sighting's two shares, and of their product. Glare or a lecturer may hide half of a slide."""
+MOST_CLASH = 0.22
+"""With more, the page is another of the same template. A lecturer in front of the right one comes to about 0.15."""
 LEAST_CLOSENESS = (0.06, 0.36)
 """For a photo of a whole page and of a tiny part. Within a line of text, letters often fall together by chance."""
 MOST_SKEW = 0.45
@@ -42,6 +44,8 @@ class Sighting:
     """Of the page's ink within the photo's frame, how much the photo shows."""
     photo_share: float
     """Of the photo's ink within the page's frame, how much the page has."""
+    clash: float
+    """Of the places where both have ink, the share at which it is not the same. Glare and builds make no clash."""
     closeness: float
     """The share of the expected keypoints that have a counterpart, each counted by how alike the two are."""
     window: Floats
@@ -58,6 +62,7 @@ class Sighting:
             self.matches >= FEWEST_MATCHES
             and min(self.page_share, self.photo_share) >= LEAST_SHARE
             and self.page_share * self.photo_share >= LEAST_PRODUCT
+            and self.clash <= MOST_CLASH
             and self.closeness >= np.interp(side, (0, 1), LEAST_CLOSENESS[::-1])
         )
 
@@ -82,16 +87,19 @@ def sight(page: PageCodes, body: Floats, photo: Photo, view: View, pairs: Pairs)
     here, shrinks = project(inverse, in_photo)
     in_view = _expected(there, sizes * zooms, measure_of(page.points, "strength"), own, photo.keypoints.extent)
     in_frame = _expected(here, photo.keypoints.sizes * shrinks, photo.keypoints.strengths, other, page.extent)
-    explained = cv2.dilate(_cells(on_page[own], page.extent).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    explained = _widened(_cells(on_page[own], page.extent))
     said = in_view & inside(page.places(), body).any(axis=1)
-    inks = on_page[said if said.sum() >= FEWEST_AGREEING else in_view], here[in_frame]
-    page_share, photo_share = (float(explained[_cells(ink, page.extent)].mean()) for ink in inks)
+    page_ink = _cells(on_page[said if said.sum() >= FEWEST_AGREEING else in_view], page.extent)
+    photo_ink = _cells(here[in_frame], page.extent)
+    page_share, photo_share = float(explained[page_ink].mean()), float(explained[photo_ink].mean())
+    both = page_ink & _widened(photo_ink) | photo_ink & _widened(page_ink)
+    clash = float((both & ~explained).sum() / max(both.sum(), 1))
     width, height = photo.keypoints.extent
     corners = (
         _xy(project(inverse, np.array([0, width, 1j * height, width + 1j * height], np.complex64))[0]) / page.extent
     )
     window = np.r_[corners.min(axis=0), corners.max(axis=0)].clip(0, 1)
-    return Sighting(len(own), page_share, photo_share, float(cosines.sum() / in_view.sum()), window)
+    return Sighting(len(own), page_share, photo_share, clash, float(cosines.sum() / in_view.sum()), window)
 
 
 def _is_skewed(homography: Homography, place: complex) -> bool:
@@ -127,6 +135,10 @@ def _cells(places: Plane, extent: tuple[int, int]) -> Flags:
     x, y = (_xy(places).clip(0, extent) / CELL).astype(np.intp).T
     cells[y, x] = True
     return cells
+
+
+def _widened(cells: Flags) -> Flags:
+    return np.asarray(cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
 
 def _xy(places: Plane) -> Floats:

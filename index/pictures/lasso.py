@@ -6,7 +6,7 @@ from index.pictures.arrays import Floats, Integers, unit
 
 SWEEPS = 12
 """Of coordinate descent on the atoms in use. With two or three, it has converged by then."""
-BATCH = 256
+BATCH = 64
 """Vectors at a time, which keeps their products with the atoms in the processor's cache."""
 
 

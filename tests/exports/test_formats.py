@@ -170,7 +170,7 @@ def test_a_deck_has_a_summary_but_no_times(lecture):
     for form in ("captions", "chapters", "mpeg7"):
         with pytest.raises(NothingToExport, match=r"slides\.pdf has no"):
             made(lecture, form, file="ml/slides.pdf")
-    with pytest.raises(UsageError, match="choose one of pdf"):
+    with pytest.raises(UsageError, match="must be one of pdf"):
         made(lecture, "docx")
 
 

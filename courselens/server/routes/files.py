@@ -73,8 +73,7 @@ def files(
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> Files:
     """List documents, images and recordings."""
-    found = asker.view.files(filters)
-    return Files([file_out(file) for file in found[offset : offset + top]], len(found))
+    return Files(list(map(file_out, asker.view.files(filters, top, offset))), asker.view.count_files(filters))
 
 
 @router.get("/api/files/{file}")

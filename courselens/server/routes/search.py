@@ -67,6 +67,4 @@ def _rerank(asker: Asker) -> Rerank | None:
 
 
 def _hits(asker: Asker, results: Results) -> Hits:
-    """A notice's cause can name the team's folders and hosts, so only staff are told it."""
-    notices = tuple(notice if asker.person.staff else notice.partition(": ")[0] for notice in results.notices)
-    return Hits(hits_out(asker.site.serving, results.hits), results.more, notices)
+    return Hits(hits_out(asker.site.serving, results.hits), results.more, results.notices)

@@ -47,7 +47,7 @@ class Scale:
         centred = _unit(raw) - self.query_centre
         way = centred @ self.gibberish / (self.gibberish @ self.gibberish)
         vector = _unit(centred)
-        vector -= np.float32(MANNER * max(vector @ self.small_talk, 0)) * self.small_talk
+        vector -= np.float32(MANNER * max(float(vector @ self.small_talk), 0)) * self.small_talk
         return vector * np.float32(np.interp(way, (DOUBTFUL, HOPELESS), (1, 0)))
 
 
