@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 from courselens.library.catalogue import Catalogue, CourseFile
 from courselens.sources.captions import attach_captions
-from courselens.sources.patterns import comparable as comparable
-from courselens.sources.patterns import matcher
+from courselens.sources.patterns import comparable, matcher
 from courselens.sources.restrictions import Restriction, Terms, check_keys, read_restrictions, terms_under
 from courselens.sources.source import Source, SourceFile
 from courselens.typos import TOML_ADVICE
