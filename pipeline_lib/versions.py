@@ -1,6 +1,6 @@
 """The version of each stage. Raise one whenever that stage would give another result for the same input."""
 
-PAGES = "2"
+PAGES = "3"
 """Media file to pages."""
 WORDS = "1"
 """Pages to lines of text."""

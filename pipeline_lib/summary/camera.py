@@ -17,6 +17,7 @@ from pipeline_lib.summary.moves import STILL, Move, moved_cells, moved_grey, rea
 
 SHAKEN = 0.12  # share of the ink that must have changed before the whole picture is suspected of moving
 PERSON = 0.25  # share of the picture that someone changes by walking, at most
+WALKER, STANDING = 0.4, 0.25  # share of the width that they change at most, and of the ink that they leave at least
 CORNERS, CORNER_QUALITY = 120, 0.003  # faint corners count too: the room's are the ones that outlast a slide
 LEAST_SHIFT, AGREEMENT = 0.1, 0.4  # pixels of a look by which a corner must move, and may differ from the fit
 QUORUM, LEAST_CORNERS = 0.15, 8  # this share of the corners must move alike
@@ -39,6 +40,8 @@ def find_move(first: Picture, second: Picture, changed: Cells, covered: Cells, l
         if changed.mean() < PERSON:
             return None
     elif ink[changed].sum() <= SHAKEN * ink.sum():
+        return None
+    if _is_walking(first, changed, covered):
         return None
     for move, outvoted in _fits(first, second, changed, last):
         shifted = Picture(moved_grey(first.grey, move, second.grey))
@@ -69,6 +72,14 @@ def refined(first: Picture, second: Picture, guess: Move) -> Move | None:
     found = _followed(shifted, second, corners, STILL)
     fit = _similarity(corners, found, np.isfinite(found[:, 0]))
     return None if fit is None else fit[0] @ guess
+
+
+def _is_walking(first: Picture, changed: Cells, covered: Cells) -> bool:
+    """Say whether a change is an opaque thing in a still room. Before an empty board it has most corners."""
+    columns = np.sort(np.nonzero(changed)[1])
+    width = columns[-1 - len(columns) // 20] - columns[len(columns) // 20]
+    still = first.ink[~changed].sum() > STANDING * first.ink.sum()
+    return bool(still and width < WALKER * changed.shape[1] and covered.sum() > changed.sum() / 2)
 
 
 def _soft(picture: Picture) -> Picture:

@@ -1,6 +1,7 @@
 """Composes a key frame: the fullest take, with what it hides or leaves out filled in from the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -30,6 +31,27 @@ class KeyFrame:
     """The cells that some take was good for."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Source:
+    """Another take, in the place of the key frame."""
+
+    take: Take
+    move: Move
+    offer: Cells
+    """The cells that it is good for."""
+    writing: Cells
+    pixel_aspect: float
+
+    @staticmethod
+    def of(take: Take, move: Move, barred: Cells, pixel_aspect: float) -> "_Source":
+        offer = spread(take.good, move, barred.shape) & ~barred
+        return _Source(take, move, offer, spread(_writing(take), move, barred.shape, 0.0) & offer, pixel_aspect)
+
+    @cached_property
+    def still(self) -> Pixels:
+        return still(self.take.look.frame, self.pixel_aspect)
+
+
 def compose(takes: Takes, base: Take, pixels: Pixels, pixel_aspect: float, tiles: Cells) -> KeyFrame:
     """Complete the still of the base take. Webcam tiles are left as they are, or a face would be a patchwork."""
     scale = pixels.shape[1] / base.look.picture.size[0], pixels.shape[0] / base.look.picture.size[1]
@@ -42,23 +64,35 @@ def compose(takes: Takes, base: Take, pixels: Pixels, pixel_aspect: float, tiles
     if any(margins):
         top, bottom, left, right = (round(side * CELL * scale[at < 2]) for at, side in enumerate(margins))
         pixels, pose = _framed(pixels, top, bottom, left, right), shift @ pose
-    placed = {take: shift @ move for take, move in moves.items()}
-    offers = {take: spread(take.good, move, good.shape) & ~alone for take, move in placed.items()}
+    sources = [_Source.of(take, shift @ move, alone, pixel_aspect) for take, move in moves.items()]
     filled = spread(np.ones_like(base.good), shift, good.shape)
     people = spread(base.people, shift, good.shape) & ~good & ~widen(alone, 2)
-    hidden = people & ~np.any([good, *offers.values()], axis=0)
-    staying = _before_content(people, hidden, spread(_writing(base), shift, good.shape))
-    while offers:
-        take = max(offers, key=lambda take: (offers[take] & ~good).sum() * (1 if take.calm else BLURRED))
-        offer = offers.pop(take)
-        beyond = spread(np.ones_like(take.good), placed[take], good.shape) & ~filled
-        inked = widen(spread(take.look.picture.marked, placed[take], good.shape, 0.0) & offer, 1)
-        if (wanted := (offer & ~good & (inked | ~staying)) | beyond).any():
-            patch = still(take.look.frame, pixel_aspect)
-            _paste(pixels, patch, rescaled(placed[take], *scale), widen(wanted, 1) & (offer | beyond), offer & good)
+    hidden = people & ~np.any([good, *(each.offer for each in sources)], axis=0)
+    writing = np.any([spread(_writing(base), shift, good.shape), *(each.writing for each in sources)], axis=0)
+    # Whoever never left some content stays whole, which shows that something is hidden.
+    staying = _touching(people, hidden, writing, 3)
+    for last in (False, True):
+        composed, covered = _completed(pixels.copy(), good, filled, sources, staying, scale)
+        left = paint_out(composed, hidden & ~staying)
+        if last or not (whole := _touching(people, people, left, 0) & ~staying).any():
+            break
+        staying = staying | whole  # a whole person is better than the part that could not be painted out
+    return KeyFrame(composed, pose, covered)
+
+
+def _completed(
+    pixels: Pixels, good: Cells, filled: Cells, sources: list[_Source], staying: Cells, scale: tuple[float, float]
+) -> tuple[Pixels, Cells]:
+    """Paste in what the sources offer, the best first. Over people who are ``staying`` goes only writing."""
+    waiting = list(sources)
+    while waiting:
+        best = max(waiting, key=lambda each: (each.offer & ~good).sum() * (1 if each.take.calm else BLURRED))
+        waiting.remove(best)
+        offer, beyond = best.offer, spread(np.ones_like(best.take.good), best.move, good.shape) & ~filled
+        if (wanted := (offer & ~good & (widen(best.writing, 2) | ~staying)) | beyond).any():
+            _paste(pixels, best.still, rescaled(best.move, *scale), widen(wanted, 1) & (offer | beyond), offer & good)
             good, filled = good | (offer & wanted), filled | beyond
-    paint_out(pixels, hidden & ~staying)
-    return KeyFrame(pixels, pose, good)
+    return pixels, good
 
 
 def fullest(takes: Takes) -> Take:
@@ -82,15 +116,15 @@ def _writing(take: Take) -> Cells:
     return take.good & take.look.picture.marked & (np.minimum(across, down) >= 3)
 
 
-def _before_content(people: Cells, hidden: Cells, content: Cells) -> Cells:
-    """Return the people who never left some content. They stay whole, which shows that something is hidden."""
-    staying = np.zeros_like(people)
+def _touching(people: Cells, parts: Cells, cells: Cells, within: int) -> Cells:
+    """Return the people whose share of some parts lies within a distance of some cells."""
+    found = np.zeros_like(people)
     for window, own in patches(people):
-        always = np.zeros_like(people)
-        always[window] = own & hidden[window]
-        if (widen(always, 3) & content).sum() >= MIN_CELLS / 2:
-            staying[window] |= own
-    return staying
+        part = np.zeros_like(people)
+        part[window] = own & parts[window]
+        if (widen(part, within) & cells).sum() >= MIN_CELLS / 2:
+            found[window] |= own
+    return found
 
 
 def _move(take: Take, base: Take) -> Move:

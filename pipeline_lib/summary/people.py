@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline_lib.summary.camera import is_scroll
 from pipeline_lib.summary.canvas import Canvas, Comparison
-from pipeline_lib.summary.cells import Cells, Times, Window, patches, widen
+from pipeline_lib.summary.cells import Cells, Times, Window, patches, thick, widen
 from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL, moved_cells, moved_values
 from pipeline_lib.summary.steps import Step
@@ -17,6 +17,7 @@ FIGURE, GIRTH = 30, 6  # a person stirs more cells than a pen, and is at most tw
 OPAQUE = 0.4  # of that many cells hide the ground, which a stroke of ink does not
 BLEND, BLENDED = 0.7, 0.5  # where two changes in a row correlate so well, in this share of the cells, it is a dissolve
 BODY = 14  # cells from the legs to the head, between which a shirt may be as dark as the slide
+TRUNK, HEAD = (9, 5), 10  # rows and columns of cells that a trunk fills at least, and the rows of a head at most
 ARM = 3  # cells; what newly hides the ground this near to someone is their hand
 LINGER, UNSEEN = 0.5, 2.0  # seconds for which a place stays taken after a movement, and if its ground is not known
 MOTIONLESS = 20.0  # seconds after which what stands quite still is part of the scene
@@ -30,6 +31,8 @@ class People:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.cells: Cells = np.zeros(shape, bool)
+        self.heads: Cells = np.zeros(shape, bool)
+        """Those of them above a body. A face may be as light as the board, and its features look like ink."""
         self.visited = np.full(shape, -np.inf)
         """When someone was last in each cell."""
         self._stirred = np.full(shape, -np.inf)
@@ -57,6 +60,19 @@ class People:
             if not moving[window][own].any() and not _is_someone(window, own, found):
                 self.cells[window] &= ~own
         self.visited[self.cells] = now
+        stirring = found.changed & widen(canvas.arrived >= now - UNSEEN, 1)
+        alone = (stirring & ~widen(self.cells, HEAD)).sum() < FIGURE / 2
+        self.heads = _heads(self.cells & found.covered, stirring & alone)
+        self.cells |= self.heads
+
+
+def _heads(bodies: Cells, stirring: Cells) -> Cells:
+    """Return the thick patches of changing cells that lie just above a trunk."""
+    trunks = cv2.morphologyEx(bodies.view(np.uint8), cv2.MORPH_OPEN, np.ones(TRUNK, np.uint8))
+    if not trunks.any():
+        return np.zeros_like(bodies)
+    above = np.asarray(cv2.dilate(trunks, np.ones((HEAD, 1), np.uint8), anchor=(0, 0))).view(np.bool_)
+    return thick(stirring & above) & above
 
 
 def _figures(step: Step, hidden: Cells, people: Cells) -> Cells:

@@ -13,9 +13,12 @@ PLAIN = 0.6  # share of the rows whose two ends must be alike, or a picture may 
 HALO = 5  # pixels of a look around a silhouette, over which a codec smears it
 
 
-def paint_out(pixels: Pixels, people: Cells) -> None:
-    """Replace the people in some cells by the ground beside them. Ink that shows around them stays."""
-    rows, columns = people.shape
+def paint_out(pixels: Pixels, people: Cells) -> Cells:
+    """Replace the people in some cells by the ground beside them, and return the cells where that cannot be done.
+
+    Ink that shows around them stays.
+    """
+    (rows, columns), unpainted = people.shape, people.copy()
     for (down, across), own in patches(people):
         if own.shape[1] <= WIDEST * columns and across.start > 1 and across.stop < columns - 1:
             hole = np.zeros_like(people)
@@ -23,21 +26,24 @@ def paint_out(pixels: Pixels, people: Cells) -> None:
             x, y, width, height = cv2.boundingRect(widen(hole, 3).view(np.uint8))
             top, bottom = (round(row * pixels.shape[0] / rows) for row in (y, y + height))
             left, right = (round(column * pixels.shape[1] / columns) for column in (x, x + width))
-            if bottom > top and right > left:
-                _paint(pixels[top:bottom, left:right], pixels_of(widen(hole, 1)[y : y + height, x : x + width]))
+            area = pixels[top:bottom, left:right]
+            if area.size and _paint(area, pixels_of(widen(hole, 1)[y : y + height, x : x + width])):
+                unpainted &= ~hole
+    return unpainted
 
 
-def _paint(area: Pixels, hole: NDArray[np.bool_]) -> None:
+def _paint(area: Pixels, hole: NDArray[np.bool_]) -> bool:
     small = cv2.resize(area, hole.shape[::-1], interpolation=cv2.INTER_AREA)
     shades = cv2.medianBlur(small, CELL + 1)
     ground = _across(np.asarray(cv2.medianBlur(small, 2 * CELL + 1), np.uint8), hole)
     if ground is None:
-        return
+        return False
     body = (hole & (cv2.absdiff(shades, ground).max(axis=2) > ALIKE)).view(np.uint8)
     body = cv2.dilate(cv2.morphologyEx(body, cv2.MORPH_CLOSE, np.ones((CELL, CELL), np.uint8)), np.ones((HALO, HALO)))
     size = area.shape[1], area.shape[0]
     weight = cv2.resize(cv2.blur(body.astype(np.float32), (3, 3)), size)
     area[:] = cv2.blendLinear(cv2.resize(ground, size), area, weight, 1 - weight)
+    return True
 
 
 def _across(shades: Pixels, hole: NDArray[np.bool_]) -> Pixels | None:

@@ -20,9 +20,9 @@ LATELY = 0.9  # seconds
 SLIDE = 0.12  # of the key frame's size; one packet so large is a slide, even if the other end of it cost little
 UNSEEN = 0.25  # seconds by which a change that left no spike is likely to precede the look that shows it
 EMPTY = 0.01  # of the key frame's size; packets that say "as before" are even too, but far smaller
-SHARPENING, SHARPENING_FLOOR = 0.3, 0.025  # for so many seconds an encoder spends up to this share on a key frame again
+SHARPENING, SHARPENING_FLOOR = 0.45, 0.025  # seconds for which a key frame is refined, with this share of its size
 ROOMY = 5  # times the larger of the usual packets; a key frame that is smaller may have been capped
-IDLE_BYTES, HEADER_PLAY = 200, 3  # a packet that changes nothing has no more bytes, and varies by no more
+IDLE_BYTES, HEADER_PLAY = 200, 6  # a packet that changes nothing has no more bytes, and varies by no more
 ROUND = 4  # packets in which the types of frame come round, as a rule
 MAX_PACKETS, MAX_BYTES = 10_000, 64 << 20  # beyond these a run ends without waiting for a key frame
 

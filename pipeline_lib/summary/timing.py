@@ -10,7 +10,7 @@ from pipeline_lib.regions.geometry import Rect
 
 INSIDE = 0.5  # share of some ink's box that lies in a region which it belongs to, or of the region in that box
 LARGER = 4  # times a region's area; a larger box holds other things too, and is its time only for want of another
-SPECK, SPECK_SHARE = 0.0005, 0.05  # ink that is less than this share of the page and of its region starts nothing
+SPECK, SPECK_SHARE = 0.001, 0.2  # ink that is less than this share of the page and of its region starts nothing
 
 _Ink = Sequence[tuple[Rect, float]]
 _WORD = re.compile(r"\S+")

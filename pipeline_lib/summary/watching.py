@@ -119,9 +119,8 @@ class Watcher:
             return near
         still = near & ~step.came.changed & ~step.moves
         steady = (near & ~(step.came.changed & step.moves)) | (leaving & ~widen(step.came.changed, 1))
-        return ~widen(found.covered & near, 1) & np.where(
-            canvas.known, steady & found.come & ~found.gone, still & canvas.likely
-        )
+        body = widen(found.covered & near, 1) | self.people.heads
+        return ~body & np.where(canvas.known, steady & found.come & ~found.gone, still & canvas.likely)
 
     def _take_in(self, step: Step, found: Comparison, faint: Cells, fresh: Cells) -> Deletion | None:
         """Paint the cells that have come to rest, and bring the lifelines up to date."""

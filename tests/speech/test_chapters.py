@@ -107,3 +107,10 @@ def test_chapters_follow_each_other_from_zero_to_the_end(cuts, texts, said):
         assert all(c.title and (c.start < c.end or len(found) == 1) for c in found)
     else:
         assert not any("matrix" in cue.text for cue in cues)
+
+
+def test_a_board_is_titled_by_words_that_a_second_place_bears_out():
+    ink = "Systam of linear equations\nGeometical Intuutatim\ntwo linear equations in a plame"
+    board = [Region(Kind.HANDWRITING, WHOLE_PAGE, ink, 1)]
+    (chapter,) = chapters([Shown(0, 60, board), Shown(60, 120, board)], [])
+    assert chapter.title == "Linear equations"

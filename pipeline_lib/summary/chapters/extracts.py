@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from pipeline_lib.records import Kind
@@ -21,20 +21,40 @@ OPENING_TITLE = 2.0
 """How much the title with which a chapter begins is preferred."""
 TITLE_PHRASES, PHRASE_WORDS = 3, 3
 _PROSE = (Kind.TEXT, Kind.HANDWRITING)
+_BY_HAND = (Kind.HANDWRITING, Kind.FIGURE)
 _BULLET = re.compile(r"^[^\w(\"'“¿¡]+")
 _CLAUSE = re.compile(r"[^\w\s'’-]|\d")
 
 
-def title_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector, taken: set[str]) -> str:
+def title_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector, taken: set[str], misread: set[str]) -> str:
     """Return the slide title that best stands for a chapter, or else its key phrases. A ``taken`` one comes last."""
     titled = [stretch for stretch in stretches if stretch.title and stretch.title not in taken]
     if not titled:
-        return _key_phrases(stretches, centroid) or next((s.title for s in stretches if s.title), "")
+        return _key_phrases(stretches, centroid, misread) or next((s.title for s in stretches if s.title), "")
     if titled[0].is_section and titled[0].title == stretches[0].title:
         return titled[0].title
     titles = dict.fromkeys(stretch.title for stretch in titled)
     fits = {title: cosine(weighted(Counter(stems(title)), rarity), centroid) for title in titles}
     return max(titles, key=lambda title: fits[title] * (OPENING_TITLE if title == stretches[0].title else 1))
+
+
+def maybe_misread(stretches: Sequence[Stretch]) -> set[str]:
+    """Return the words of a lecture's boards that nothing bears out: no speech, no print and no second place.
+
+    The same ink is misread alike on each page that keeps it, so a place is told by the words on either side.
+    """
+    regions = [region for stretch in stretches for region in stretch.written]
+    if not any(region.kind is Kind.HANDWRITING for region in regions):
+        return set()
+    sure = [sentence for stretch in stretches for sentence in (stretch.title, *stretch.said)]
+    sure += [region.text for region in regions if region.kind not in _BY_HAND]
+    places: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for row in (row for region in regions if region.kind in _BY_HAND for row in region.text.casefold().splitlines()):
+        words = ["", *WORD.findall(row), ""]
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            places[word].add((before, after))
+    borne_out = {word for text in sure for word in WORD.findall(text.casefold())}
+    return {word for word, seen in places.items() if len(seen) < 2 and word not in borne_out}
 
 
 def summary_of(stretches: Sequence[Stretch], centroid: Vector, rarity: Vector) -> str:
@@ -76,11 +96,12 @@ def _ended(sentence: str) -> str:
     return sentence if sentence.endswith((*".?!…。？！",)) else f"{sentence.rstrip(',;:')}."
 
 
-def _key_phrases(stretches: Sequence[Stretch], centroid: Vector) -> str:
+def _key_phrases(stretches: Sequence[Stretch], centroid: Vector, misread: set[str]) -> str:
     texts = [text for stretch in stretches for text in (*stretch.said, *(region.text for region in stretch.written))]
     forms: dict[tuple[str, ...], Counter[str]] = {}
     for phrase in (phrase for text in texts for clause in _CLAUSE.split(text) for phrase in _phrases(clause)):
-        forms.setdefault(tuple(stems(phrase)), Counter())[phrase] += 1
+        if misread.isdisjoint(phrase.casefold().split()):
+            forms.setdefault(tuple(stems(phrase)), Counter())[phrase] += 1
 
     def worth(key: tuple[str, ...]) -> float:
         count = forms[key].total()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pipeline_lib.records import Cue
-from pipeline_lib.summary.chapters.extracts import summary_of, title_of
+from pipeline_lib.summary.chapters.extracts import maybe_misread, summary_of, title_of
 from pipeline_lib.summary.chapters.stretches import Shown, Stretch, stretches
 from pipeline_lib.summary.chapters.vocabulary import rarities, stems, weighted
 
@@ -36,12 +36,14 @@ def chapters(shown: Sequence[Shown], cues: Sequence[Cue]) -> tuple[Chapter, ...]
     rarity = rarities(counts)
     firsts = cuts(parts, [weighted(count, rarity) for count in counts], end)
     found: list[Chapter] = []
+    misread = maybe_misread(parts)
     for first, stop in pairwise([*firsts, len(parts)]):
         own, total = parts[first:stop], Counter[str]()
         for count in counts[first:stop]:
             total.update(count)
         centroid = weighted({word: count**1.5 for word, count in total.items()}, rarity)
-        title = title_of(own, centroid, rarity, {chapter.title for chapter in found}) or f"Part {len(found) + 1}"
+        taken = {chapter.title for chapter in found}
+        title = title_of(own, centroid, rarity, taken, misread) or f"Part {len(found) + 1}"
         until = parts[stop].start if stop < len(parts) else end
         found.append(Chapter(own[0].start, until, title, summary_of(own, centroid, rarity)))
     return tuple(found)
