@@ -2,8 +2,8 @@
 
     python -m benchmarks.refusals LIBRARY [--list]
 
-LIBRARY holds the corpus. The queries, in ``refusals.tsv``, were written and sorted by a model. The thresholds were chosen
-on one side of them, and the other is held out.
+LIBRARY holds the corpus. The queries, in ``refusals.tsv``, were written and sorted by a model. The thresholds were
+chosen on one side of them, and the other is held out.
 """
 
 import argparse

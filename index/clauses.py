@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from index.fields import ADDRESS, PAGE, PRESENT, scene_address
 from index.query import Query, Term
-from index.records import FURNITURE, PICTORIAL, TITLE, Scope
+from index.records import FURNITURE, PICTORIAL, SPEECH, TITLE, Scope
 from index.weights import IN_FURNITURE, IN_ITSELF, Weights
 
 Clause = TypeVar("Clause")
@@ -55,21 +55,22 @@ def compose(dialect: Dialect[Clause], query: Query, scope: Scope, permitted: Cla
     filters = [permitted, dialect.among(ADDRESS, [scene_address(scope.scene)])] if scope.scene else [permitted]
     filters += [dialect.total((), [_phrase(dialect, field, phrase) for field in fields]) for phrase in query.phrases]
     lifted = [dialect.constant(dialect.among(ADDRESS, also), LIFT)] if also else []
+    scored = _said if kind == SPEECH else _scored
     required = dialect.total(
-        (), [*(clause for term in essential for clause in _scored(dialect, term, query.weights)), *lifted]
+        (), [*(way for term in essential for way in scored(dialect, term, query.weights)), *lifted]
     )
-    optional = [
-        clause for term in query.terms if not term.essential for clause in _scored(dialect, term, query.weights)
-    ]
+    optional = [way for term in query.terms if not term.essential for way in scored(dialect, term, query.weights)]
     if kind in PICTORIAL:
         filters.append(dialect.term(kind, PRESENT))
         optional += [dialect.best(list(_presence(dialect, kind, term, query.weights, IN_ITSELF))) for term in essential]
-    elif kind:
+    elif kind and kind != SPEECH:
         present = [way for term in essential for way in _presence(dialect, kind, term, query.weights)]
         filters.append(dialect.total((), [*present, *lifted]))
     for left, right in query.neighbours:
         score = query.weights.side_by_side * min(left.rarity, right.rarity)
-        optional.append(dialect.constant(dialect.phrase(PAGE, (left.text, right.text)), score))
+        optional.append(
+            dialect.constant(dialect.phrase(SPEECH if kind == SPEECH else PAGE, (left.text, right.text)), score)
+        )
     return dialect.total([required, *(dialect.constant(clause, 0.0) for clause in filters)], optional)
 
 
@@ -85,6 +86,13 @@ def _scored(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[
     if weights.in_title:
         forms = [dialect.term(TITLE, form) for form in (term.text, term.form) if form]
         yield dialect.constant(dialect.total((), forms), weights.in_title * term.rarity)
+
+
+def _said(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[Clause]:
+    """Score speech as `_scored` would, without visiting the pages that have the term."""
+    yield dialect.total(
+        [dialect.best(list(_presence(dialect, SPEECH, term, weights)))], [dialect.term(PAGE, term.text)]
+    )
 
 
 def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights, scale: float = 1) -> Iterator[Clause]:

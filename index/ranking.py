@@ -55,11 +55,11 @@ def rank(
     pictures = [found for found in pictures if found.content in scope.contents]
     for widening in WIDENINGS:
         limit = (top + SPARE_CANDIDATES) * widening
-        candidates = _gather(engine, query, scope, limit, near, pictures)
+        candidates = _gather(engine, query, scope, limit, near, near.find(scope, limit) if near else (), pictures)
         if shown and query.terms:
             spoken = [each for each in candidates if each.document.page is None]
-            if scope.kind in PICTORIAL:
-                spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, near, ())
+            if scope.kind in PICTORIAL:  # by its words alone: a figure is too far from speech that is only akin
+                spoken = _gather(engine, query, Scope(scope.contents, SPEECH), MOST_SAID, near)
             speech, _ = _best(spoken, SPEECH, MOST_SAID, _ALONE)
             candidates += _credit_pages(engine, query, scope, candidates, speech, shown)
         candidates = [each for each in candidates if scope.admits(each.document)]
@@ -74,13 +74,20 @@ def rank(
 
 
 def _gather(
-    engine: TextEngine, query: Query, scope: Scope, limit: int, near: Nearness | None, pictures: Sequence[Found]
+    engine: TextEngine,
+    query: Query,
+    scope: Scope,
+    limit: int,
+    near: Nearness | None,
+    akin: Sequence[Found] = (),
+    pictures: Sequence[Found] = (),
 ) -> list[Evidence]:
+    """Return the best documents by their words, with those that the other two indices have found."""
     if not query.terms:
         fetched = engine.fetch([found.key for found in pictures])
         candidates = [Evidence(query, document) for document in {each.key: each for each in fetched.values()}.values()]
     else:
-        also = [found.key for found in (*(near.find(scope, limit) if near else ()), *pictures)]
+        also = [found.key for found in (*akin, *pictures)]
         retrieved, norm = engine.retrieve(query, scope, limit, also), query.norm
         candidates = [Evidence(query, document, score / norm) for score, document in retrieved]
         if near:

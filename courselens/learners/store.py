@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Integer, Table, bindparam, delete, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from courselens.learners.database import Database
@@ -19,6 +19,19 @@ MOST_EVENTS = 20_000
 Enrolment = tuple[str, str]
 """A learner's id and a course's name."""
 
+# Every search reads these, and composing a statement takes longer than running it.
+_STANDING = (
+    select(LEARNERS.c.enabled, ENROLMENTS.c.course)
+    .outerjoin_from(LEARNERS, ENROLMENTS)
+    .where(LEARNERS.c.id == bindparam("name"))
+)
+_LATEST = (
+    select(*(EVENTS.c[field] for field in ("action", "time", "file", "page", "box", "start")))
+    .where(EVENTS.c.learner == bindparam("name"))
+    .order_by(EVENTS.c.time.desc(), EVENTS.c.id.desc())
+    .limit(bindparam("most", type_=Integer))
+)
+
 
 class LearnerStore:
     """Threads may share one."""
@@ -26,19 +39,18 @@ class LearnerStore:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def read(self, learner: str, most_events: int | None = None) -> Learner:
+    def read(self, learner: str, most_events: int = MOST_EVENTS) -> Learner:
         """Return what is stored of a learner, which for a new one is nothing."""
         name = learner_id(learner)
-        fields = (EVENTS.c[field] for field in ("action", "time", "file", "page", "box", "start"))
-        latest = select(*fields).where(EVENTS.c.learner == name).order_by(EVENTS.c.time.desc(), EVENTS.c.id.desc())
         with self.database.transaction(writes=False) as connection:
-            enabled = connection.scalar(select(LEARNERS.c.enabled).where(LEARNERS.c.id == name))
-            courses = sorted(connection.scalars(select(ENROLMENTS.c.course).where(ENROLMENTS.c.learner == name)))
+            rows = connection.execute(_STANDING, {"name": name}).all()
+            latest = connection.execute(_LATEST, {"name": name, "most": most_events}) if rows else ()
             events = tuple(
                 Event(Action(action), when, file, page, box and tuple(box), start)
-                for action, when, file, page, box, start in connection.execute(latest.limit(most_events))
+                for action, when, file, page, box, start in latest
             )
-        return Learner(name, enabled is not False, tuple(courses), events)
+        courses = tuple(sorted(row.course for row in rows if row.course is not None))
+        return Learner(name, all(row.enabled for row in rows), courses, events)
 
     def record(self, learner: str, events: Sequence[Event]) -> bool:
         """Store events, unless the learner has switched that off. Tell whether they were stored."""

@@ -5,7 +5,7 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 
 from courselens.errors import UsageError
 from courselens.learners.database import Database
@@ -13,6 +13,8 @@ from courselens.learners.schema import PASSES
 
 SESSION_SECONDS = 12 * 3600
 """A day's study. Groups are read at sign-in, so this is also how long a change of groups can take."""
+
+_VALID = select(PASSES).where(PASSES.c.hash == bindparam("hash"), PASSES.c.expires > bindparam("now"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +61,8 @@ class Passes:
         return secret
 
     def holder(self, secret: str) -> Person | None:
-        valid = select(PASSES).where(PASSES.c.hash == digest(secret), PASSES.c.expires > time.time())
         with self._database.transaction(writes=False) as connection:
-            row = connection.execute(valid).first()
+            row = connection.execute(_VALID, {"hash": digest(secret), "now": time.time()}).first()
         return Person(row.name, frozenset(row.groups), row.staff, row.learner) if row else None
 
     def tokens(self) -> list[Token]:

@@ -16,12 +16,16 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from courselens.errors import CourselensError
+from courselens.finding import Question, Searcher
 from courselens.scratch import scratch_folder
 from courselens.server.app import create_app
+from courselens.server.fitting import Fitting
 from courselens.server.metrics import SHARED_FOLDER
 from courselens.settings import Settings
+from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.models.runtime import limit_threads
 
+REHEARSED_SIZE = (320, 160)
 _OPTIONS: dict[str, Any] = {
     "factory": True,
     "log_config": None,
@@ -49,10 +53,20 @@ def _warm_app(settings: Settings, key: str | None = None) -> FastAPI:
     gc.freeze()  # or each full collection walks all the libraries' objects, and stalls the answers under way
     app = create_app(settings, key)
     try:
-        app.state.site.searcher.edition().prepare()
-    except CourselensError as error:  # such as a library that the first night has yet to make
+        _rehearse(app.state.site.searcher)
+    except (CourselensError, ModelUnavailable) as error:  # such as a library that the first night has yet to make
         logging.getLogger(__name__).warning("%s", error)
     return app
+
+
+def _rehearse(searcher: Searcher) -> None:
+    """Do once what a first page of hits needs, so that no student waits for code and models to load."""
+    searcher.edition().prepare()
+    view = searcher.view()
+    for hit in view.salient(top=1):
+        view.search(Question("lecture"))
+        view.suggest("lecture")
+        Fitting(view, hit.file, view.page(hit.file, hit.page or 1), REHEARSED_SIZE).thumbnail(hit)
 
 
 def _child_app(settings: Settings, key: str) -> FastAPI:

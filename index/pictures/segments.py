@@ -80,13 +80,14 @@ def _postings(bins: Words, row: int) -> NDArray[np.void]:
 
 def _inverted(words: NDArray[np.uint32], postings: NDArray[np.uint64]) -> tuple[NDArray[Any], ...]:
     """Return a bit for each word that is in use, where each such word's postings start, and the postings by word."""
-    counts = np.bincount(words, minlength=WORDS)
     order = np.arange(len(words))
     order |= words.astype(np.intp) << 32
     order.sort()
     order &= 0xFFFF_FFFF
-    vocabulary = np.packbits(counts > 0, bitorder="little").view("<u8")
-    return vocabulary, _firsts(counts[counts > 0]).astype("<u4"), postings[order]
+    words, used = words[order], np.zeros(WORDS, bool)
+    used[words] = True
+    starts = np.flatnonzero(np.r_[True, words[1:] != words[:-1], len(words) > 0])
+    return np.packbits(used, bitorder="little").view("<u8"), starts.astype("<u4"), postings[order]
 
 
 class Segment:

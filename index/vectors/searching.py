@@ -139,11 +139,10 @@ class VectorIndex:
             for content in contents.intersection(part.live):
                 mask[part.live[content]] = True
             masks.append((part, mask & (part.vectors.kinds == KIND_CODES[kind]) if kind else mask))
-        permitted, scanned = [], 0
-        for part, mask in sorted(masks, key=lambda pair: np.count_nonzero(pair[1])):
+        permitted, few = [], sum(np.count_nonzero(mask) for _, mask in masks) <= EXACT_ROWS
+        for part, mask in masks:
             count = int(np.count_nonzero(mask))
-            scanned += count
-            if part.quantised is None or scanned <= EXACT_ROWS or count * CODES_PER_ROW <= len(mask):
+            if few or part.quantised is None or count * CODES_PER_ROW <= len(mask):
                 permitted.append(_Permitted(part, count, rows=np.flatnonzero(mask)))
             else:
                 bitmap = np.packbits(mask, bitorder="little") if count < len(mask) else None

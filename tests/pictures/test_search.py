@@ -83,6 +83,12 @@ def test_what_is_not_in_the_archive_gets_no_hits(index: PictureIndex, picture: P
     assert search(index, picture) == []
 
 
+def test_other_text_beside_the_same_title_and_figure_is_another_slide(index: PictureIndex) -> None:
+    other = slide(7)
+    other[300:620, :760] = slide(97)[300:620, :760]
+    assert search(index, grey(other)) == []
+
+
 def test_an_empty_index_or_scope_has_no_hits(index: PictureIndex, tmp_path: Path) -> None:
     assert search(index, grey(slide(1)), Scope([])) == search(PictureIndex(tmp_path), grey(slide(1))) == []
 

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,6 +70,36 @@ def test_other_words_find_the_page_and_its_region(archive):
 @pytest.mark.parametrize("query", ["xqzv wkjh", "sdkfjhsdkf", "xylophone", "cake", "worst tango shoes in Paris", "🙂"])
 def test_nonsense_and_what_is_not_taught_get_no_hits(archive, query):
     assert archive.find(query) == []
+
+
+@pytest.mark.parametrize("query", ["fashion model", "worst pizza", "moon landing hoax"])
+def test_one_shared_word_makes_no_hit(archive, query):
+    assert rank(archive.text, query, Scope(OPEN), 10)
+    assert archive.find(query) == []
+
+
+@pytest.mark.parametrize("query", ["gradient descent tutorial", "overfitting regularisation", "gradi desc"])
+def test_a_word_that_no_page_has_does_not_lose_the_subject(archive, query):
+    assert archive.find(query)[0].document.content == ("fit" if "overfit" in query else "descent")
+
+
+def test_speech_scores_the_same_among_pages_and_alone(archive):
+    query = "unemployment fell after wars"
+    (alone,) = rank(archive.text, query, Scope(OPEN, "speech"), 10)
+    assert alone.score == pytest.approx(rank(archive.text, query, Scope(OPEN), 10)[0].score, abs=0.001)
+
+
+def test_only_passages_are_embedded_and_a_page_is_their_mean():
+    asked = []
+
+    def passages(texts):
+        asked.extend(texts)
+        return np.eye(len(texts), 4, dtype=np.float32)
+
+    made = embed([page("a", ("Ice", "title"), "Melt", ("", "figure"), ("Jane Smith", "furniture"))], passages)
+    assert asked == ["Ice", "Ice Melt"]
+    whole, title, text = [0.6, 0.8, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]
+    assert made.values(slice(None)) == pytest.approx(np.array([whole, title, text, whole]), abs=0.01)
 
 
 def test_meaning_does_not_loosen_a_phrase(archive):
