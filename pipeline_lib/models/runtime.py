@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from pipeline_lib.models.device import CPU, CUDA, device
 from pipeline_lib.models.files import ModelFiles
-from pipeline_lib.models.weights_file import read_weights
+from pipeline_lib.models.weights_file import Weights, read_weights
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads this as it is imported
 
@@ -68,9 +68,12 @@ class OnnxEngine:
         )
         return outputs
 
+    @cached_property
+    def _weights(self) -> Weights:
+        return read_weights(self._models.detector) | read_weights(self._models.regions)
+
     def _open(self, program: Program) -> onnxruntime.InferenceSession:
-        weights = read_weights(self._models.detector) | read_weights(self._models.regions)
-        names = (GRAPHS / f"{program}.txt").read_text().split()
+        weights, names = self._weights, (GRAPHS / f"{program}.txt").read_text().split()
         options, values = session_options(), [onnxruntime.OrtValue.ortvalue_from_numpy(weights[n]) for n in names]
         options.add_external_initializers(names, values)
         return onnxruntime.InferenceSession(str(GRAPHS / f"{program}.onnx"), options, ["CPUExecutionProvider"])

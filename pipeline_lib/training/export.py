@@ -41,6 +41,7 @@ def export(folder: Path) -> None:
     programs: dict[Program, dict[str, Tensor]] = {"page": views, "lines": views, "features": views, "units": graph}
     for program, inputs in programs.items():
         model, names = _trace(program, inputs), []
+        _fold_padding(model.graph)
         for tensor in model.graph.initializer:
             tensor.name = tensor.name.removeprefix(_PREFIX)
             set_external_data(tensor, "weights")
@@ -50,6 +51,21 @@ def export(folder: Path) -> None:
             node.input[:] = [name.removeprefix(_PREFIX) for name in node.input]
         (folder / f"{program}.onnx").write_bytes(model.SerializeToString())
         (folder / f"{program}.txt").write_text("".join(f"{name}\n" for name in names))
+
+
+def _fold_padding(graph: onnx.GraphProto) -> None:
+    """Let the stem's layers pad for themselves, at their far sides, which torch cannot express.
+
+    The padded maps are never negative, so the zeros that the maximum now leaves out could not have won it.
+    """
+    pads = [node for node in graph.node if node.op_type == "Pad" and "/stem/" in node.name]
+    sources = {pad.output[0]: pad.input[0] for pad in pads}
+    for node in graph.node:
+        if node.input and node.input[0] in sources:
+            node.input[0] = sources[node.input[0]]
+            next(attribute for attribute in node.attribute if attribute.name == "pads").ints[:] = (0, 0, 1, 1)
+    for pad in pads:
+        graph.node.remove(pad)
 
 
 def _trace(program: Program, inputs: dict[str, Tensor]) -> onnx.ModelProto:

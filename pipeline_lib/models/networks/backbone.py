@@ -30,8 +30,10 @@ class _Stem(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         x = functional.pad(self.first(x).relu_(), (0, 1, 0, 1))
         branch = self.widen(functional.pad(self.narrow(x).relu_(), (0, 1, 0, 1))).relu_()
-        joined = torch.cat([functional.max_pool2d(x, 2, 1), branch], 1)
-        return torch.relu_(self.last(self.halve(joined).relu_()))
+        # Each half of the input meets its half of the weights, which spares a copy of the largest maps.
+        first, second = self.halve.weight.chunk(2, 1)
+        pooled = functional.conv2d(functional.max_pool2d(x, 2, 1), first, self.halve.bias, 2, 1)
+        return torch.relu_(self.last((pooled + functional.conv2d(branch, second, None, 2, 1)).relu_()))
 
 
 class _Block(nn.Module):

@@ -9,6 +9,7 @@ from torch.nn import functional
 from pipeline_lib.models.classes import CELL, CLASSES
 from pipeline_lib.models.networks.backbone import WIDTHS
 from pipeline_lib.models.networks.line_head import enlarge
+from pipeline_lib.models.networks.pooling import mean_pool
 
 FINE, COARSE, COLOURS = 64, 96, 48
 POSITIONS = 4
@@ -88,7 +89,7 @@ class BoxHead(nn.Module):
 
     def gather(self, picture: Tensor, levels: list[Tensor]) -> list[Tensor]:
         """The head's inputs. No trained weight touches them, so training can use them more than once."""
-        patches = functional.pixel_unshuffle(functional.avg_pool2d(picture, 2), CELL // 2)
+        patches = functional.pixel_unshuffle(mean_pool(picture, 3, 2), CELL // 2)
         features = (torch.cat([functional.avg_pool2d(levels[0], 2), levels[1]], 1), levels[2], levels[3])
         return [patches, *(norm(level) for norm, level in zip(self.norms, features, strict=True))]
 

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from pipeline_lib.models.classes import CELL, CLASSES, FIELD_CELL
 from pipeline_lib.models.networks.box_head import Cells
+from pipeline_lib.models.networks.pooling import mean_pool
 
 WINDOW = 7
 """Cells to the side of each of the eight surrounding windows: about three lines of text."""
@@ -19,7 +20,7 @@ FEATURES = CLASSES + 7
 
 def cell_features(lines: Tensor, cells: Cells, field: Tensor) -> Tensor:
     """What the unary term sees: the detector's maps and the entropy field."""
-    pooled = functional.avg_pool2d(lines, CELL), functional.avg_pool2d(field, CELL // FIELD_CELL)
+    pooled = mean_pool(lines, 1, CELL), functional.avg_pool2d(field, CELL // FIELD_CELL)
     return torch.cat([cells.classes.log_softmax(1), cells.sides.log1p(), cells.quality.sigmoid(), *pooled], 1)
 
 

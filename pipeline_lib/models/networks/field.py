@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from pipeline_lib.models.classes import FIELD_CELL
 from pipeline_lib.models.networks.box_head import positions
+from pipeline_lib.models.networks.pooling import mean_pool
 
 LEVELS = 8
 """Grey bins of the local histogram."""
@@ -37,7 +38,7 @@ class EntropyField(nn.Module):
 
     def terms(self, picture: Tensor) -> Tensor:
         """The three terms as channels, each in 0..1."""
-        grey = (functional.avg_pool2d(picture, FIELD_CELL // 2).mean(1, keepdim=True) + 1) * 127.5
+        grey = (mean_pool(picture, 3, FIELD_CELL // 2).mean(1, keepdim=True) + 1) * 127.5
         entropy = local_entropy(grey)
         # Under one bit, the busiest place is only a gradient's step.
         entropy = entropy / entropy.amax((2, 3), keepdim=True).clamp(min=1)
@@ -68,5 +69,5 @@ def anisotropy(grey: Tensor) -> Tensor:
     """``(l1 - l2) / (l1 + l2)`` of the structure tensor: 1 along a stroke, 0 on flat paper and in even texture."""
     dx = functional.pad(grey[..., 2:] - grey[..., :-2], (1, 1, 0, 0))
     dy = functional.pad(grey[..., 2:, :] - grey[..., :-2, :], (0, 0, 1, 1))
-    xx, xy, yy = functional.avg_pool2d(torch.cat([dx * dx, dx * dy, dy * dy], 1), 4, 2, 1).chunk(3, 1)
+    xx, xy, yy = mean_pool(torch.cat([dx * dx, dx * dy, dy * dy], 1), 3, 4, 2, 1).chunk(3, 1)
     return torch.sqrt((xx - yy) ** 2 + 4 * xy**2) / torch.add(xx + yy, FAINTEST_EDGE**2)
