@@ -9,7 +9,7 @@ from pipeline_lib.models.classes import STRIDE
 from pipeline_lib.models.runtime import Engine, Maps
 from pipeline_lib.models.views import LARGEST_SCALE, Sight, page_scale, run_tiled
 from pipeline_lib.raster import Pixels
-from pipeline_lib.text.small_type import MARGIN, small_bands
+from pipeline_lib.text.small_type import small_patches
 from pipeline_lib.text.strips import Rect, Strip, fit
 
 SMALLEST_SCALE = 0.36  # below this a poster's body text vanishes
@@ -38,15 +38,19 @@ def find_strips(
     strips = _strips(probability, pixels, area, ignored, scale)
     if scale == LARGEST_SCALE:
         return strips
-    for band in small_bands(pixels, area, strips, ignored, SMALL_TYPE / scale):
-        closer = min(CLEAR_TYPE / band.ink, CLOSEST * scale, LARGEST_SCALE)
-        margin = round(MARGIN * band.ink)
-        rows = left, max(band.top - margin, top), right, min(band.bottom + margin, bottom)
-        # Taller lines that reach into the band stay as they were found.
-        kept = [s for s in strips if not band.top <= s.centre[1] <= band.bottom or s.ink * scale > CLEAR_TYPE]
-        probability = _probability(engine, pixels[rows[1] : rows[3], left:right], closer)
-        found = _strips(probability, pixels, rows, [*ignored, *(strip.core for strip in kept)], closer)
-        strips = kept + [strip for strip in found if band.top <= strip.centre[1] <= band.bottom]
+    for patch in small_patches(pixels, area, strips, ignored, SMALL_TYPE / scale):
+        closer = min(CLEAR_TYPE / patch.ink, CLOSEST * scale, LARGEST_SCALE)
+        x0, y0, x1, y1 = window = patch.window(area)
+        _, first, _, last = patch.rect
+        # Taller lines, and those that only reach into the window, stay as they were found.
+        kept = [
+            s
+            for s in strips
+            if not (first <= s.centre[1] <= last and x0 <= s.core[0] and s.core[2] <= x1) or s.ink * scale > CLEAR_TYPE
+        ]
+        probability = _probability(engine, pixels[y0:y1, x0:x1], closer)
+        found = _strips(probability, pixels, window, [*ignored, *(strip.core for strip in kept)], closer)
+        strips = kept + [strip for strip in found if first <= strip.centre[1] <= last]
     return strips
 
 

@@ -35,7 +35,8 @@ class Memory(Generic[Reading]):
     def recall(self, grey: Pixels, rect: Rect) -> Reading | None:
         """Return what was read at about this place when it looked the same."""
         slack = min(SLACK * (rect[3] - rect[1]), MAX_SLACK)
-        for entry in reversed(self._entries):
+        level = [entry for entry in self._entries if -slack <= entry.rect[1] - rect[1] <= slack]
+        for entry in reversed(level):
             near = all(abs(ours - theirs) <= slack for ours, theirs in zip(rect, entry.rect, strict=True))
             if near and _look_alike(entry.patch, _patch(grey, entry.rect)):
                 self._entries.remove(entry)
