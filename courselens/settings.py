@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from courselens.errors import UsageError
 from courselens.server.options import Serving
 from courselens.services.access import S3Access, split_url
-from courselens.typos import TOML_ADVICE, check_variables, nearest
+from courselens.typos import TOML_ADVICE, check_choice, check_variables, nearest
 
 Location = str | os.PathLike[str]
 """Where a source or a library is: a path, or ``s3://bucket/prefix``."""
@@ -79,9 +79,7 @@ class Settings:
                 object.__setattr__(self, "search_user", unquote(parts.username))
             if parts.password and not self.search_password:
                 object.__setattr__(self, "search_password", unquote(parts.password))
-        if self.search_client not in SEARCH_CLIENTS:
-            hint = nearest(self.search_client, SEARCH_CLIENTS)
-            raise UsageError(f"search_client must be {' or '.join(SEARCH_CLIENTS)}, not {self.search_client!r}; {hint}")
+        check_choice("search_client", self.search_client, SEARCH_CLIENTS)
         if bool(self.search_user) != bool(self.search_password):
             raise UsageError("search_user and search_password must be given together")
         if self.search_user and self.search_api_key:

@@ -10,6 +10,8 @@ from courselens.errors import UsageError
 
 SLIP = 0.8
 """Names that are this alike, by difflib's ratio, differ by a letter or two."""
+QUOTED_CHARACTERS = 40
+"""Of a wrong choice. No right one is as long."""
 TOML_ADVICE = 'Write each key once, as key = "text" in straight quotes, and paths with /'
 """Goes after the parser's message, which gives only the line."""
 
@@ -19,6 +21,12 @@ log = logging.getLogger(__name__)
 def nearest(written: str, known: Iterable[str]) -> str:
     """Return the clause that ends a refusal. The `known` names are in small letters."""
     return f"the nearest is {_closest(written, known)!r}"
+
+
+def check_choice(name: str, given: str, known: Collection[str]) -> None:
+    if given not in known:
+        given, choices = given[:QUOTED_CHARACTERS], list(map(str, known))
+        raise UsageError(f"the {name} must be one of {', '.join(choices)}, not {given!r}; {nearest(given, choices)}")
 
 
 def check_variables(prefix: str, known: Collection[str], others: tuple[str, ...] = ()) -> None:
