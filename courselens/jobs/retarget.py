@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from courselens.errors import CourselensError, UsageError, as_usage
 from courselens.jobs.failures import Failure
+from courselens.scratch import scratch_folder
 from courselens.settings import Location, local_path
 from courselens.sources.source import is_clutter
 from pipeline_lib.errors import MediaError
@@ -161,9 +161,9 @@ def _save(pixels: Pixels, path: Path, order: _Order) -> None:
         raise UsageError(f"a {path.suffix} file cannot hold a picture of this size")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".retarget-", dir=path.parent) as folder:
-            Path(folder, "draft").write_bytes(data.tobytes())
-            Path(folder, "draft").replace(path)
+        with scratch_folder(path.parent) as folder:
+            (folder / "draft").write_bytes(data.tobytes())
+            (folder / "draft").replace(path)
     except OSError as error:
         raise CourselensError(f"cannot write {path}: {error.strerror}") from error
 

@@ -9,7 +9,8 @@ from pipeline_lib.raster import Pixels, decode
 from pipeline_lib.records import Box, Kind, Point, Region, Scene
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.layouts import Layout, Size, filled, in_pixels, in_shares, rim_colour
-from pipeline_lib.retarget.planning import PICTURES, plan
+from pipeline_lib.retarget.planning import fit_page, plan
+from pipeline_lib.retarget.scenes import PICTURES
 
 DIGITS = 4
 EDGE, MOUNT = 2, 12
@@ -66,7 +67,7 @@ class Fitting:
             return self.picture()
         pixels, box = _mounted(self._pixels(), hit.box, self.size)
         region = Region(Kind.TEXT if hit.kind == Kind.FURNITURE else Kind(hit.kind), box, hit.text, hit.salience)
-        return plan(engine(BUNDLED), pixels, self.size, [region], scene=Scene.SLIDE).layout.paint(pixels)
+        return fit_page(pixels, self.size, [region]).paint(pixels)
 
     def _pixels(self) -> Pixels:
         return decode(self.view.jpeg(self.file, self.page.number).read())
@@ -74,6 +75,8 @@ class Fitting:
     def _laid_out(self) -> tuple[Pixels, Layout]:
         pixels, regions = self._pixels(), self.view.regions_on(self.file, self.page.number)
         scene = next((Scene(region.scene) for region in self.page.regions if region.scene), None)
+        if scene and scene not in PICTURES:
+            return pixels, fit_page(pixels, self.size, regions, self.focus, self.keep)
         made = plan(engine(BUNDLED), pixels, self.size, regions, focus=self.focus, keep=self.keep, scene=scene)
         return pixels, made.layout
 

@@ -1,144 +1,114 @@
-"""A page as the blocks that a reflow stacks: text that may be wrapped, and plates that stay whole."""
+"""A page's parts as the blocks that a reflow sets: text that may be wrapped, and plates that stay whole."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from pipeline_lib.raster import Pixels, pixel_box, shrink
-from pipeline_lib.records import Box, Kind, Region
-from pipeline_lib.regions.geometry import Rect, groups, hull, touching
-from pipeline_lib.retarget.layouts import Colour, in_pixels, in_shares, median_colour, rim_colour
-from pipeline_lib.retarget.words import CLEAN_CUT, Paragraph, ink_of, lettering, listing, paragraphs
+from pipeline_lib.raster import Pixels, pixel_box
+from pipeline_lib.records import Kind
+from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.inks import ink_of, label_size, own_letters, panels
+from pipeline_lib.retarget.layouts import Colour, common_colour, in_shares, rim_colour
+from pipeline_lib.retarget.parts import WRAPPED, Part
+from pipeline_lib.retarget.rows import Row, find_rows
+from pipeline_lib.retarget.words import LONGEST_UNSPACED, LONGEST_WORD, Paragraph, listing, paragraphs
 
-WRAPPED = (Kind.TITLE, Kind.TEXT, Kind.HANDWRITING)
-ASIDE = (Kind.FURNITURE, Kind.PRESENTER)
-"""These follow the rest, and take no room from it to grow."""
-OVERLAP = 0.2
-"""Two regions that share this much of the smaller one are one plate."""
 MARGIN = 0.004
-"""Of the page's longer side, around each region."""
+"""Of the page's longer side, around a plate. A text's letters are sought twice as far out."""
 FORMULA_GAP = 0.3
 """In sizes. A formula of one row may be broken at a gap this wide, as beside a relation or a sum."""
-SMALLEST_TYPE, MOST_INK = 6, 0.4
+SMALLEST_TYPE, MOST_INK = 6, 0.5
 """Text under this many pixels high, or with more of its region inked, cannot be cut into words."""
-_STRAY_SIDE, _EDGE = 320, 28  # pixels across the view in which stray ink is sought, and the grey levels of its edges
+LABELLED = 8
+"""Letters. OCR finds a stray one or two in many a drawing."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Block:
     """``rect`` is in whole pixels. A plate has no paragraphs."""
 
-    kind: Kind
+    part: Part
     rect: Rect
     ground: Colour
     size: float = 0.0
+    """Of its type, or 0 if it has none."""
     paragraphs: tuple[Paragraph, ...] = ()
-    holes: tuple[Rect, ...] = ()
-    """Where smaller blocks lie over it. What is there is shown with them."""
+    rows: tuple[Row, ...] = ()
+    foreign: Pixels | None = None
+    """Not 0 where its rectangle has what belongs to another block."""
+    close_up: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        return self.part.kind
 
     @property
     def prose(self) -> bool:
-        """Whether it is wrapped at any scale. A listing is wrapped only to save it from being tiny."""
-        return bool(self.paragraphs) and self.kind is not Kind.CODE
+        """Whether it is wrapped at any scale. A listing or a formula is wrapped only to save it from being tiny."""
+        return bool(self.paragraphs) and self.kind in WRAPPED
 
-    def crop(self, pixels: Pixels) -> Pixels:
-        crop = pixels[self.rect.window()].copy() if self.holes else pixels[self.rect.window()]
-        for hole in self.holes:
-            crop[hole.moved(-self.rect.x0, -self.rect.y0).window()] = self.ground
-        return crop
+    def within(self, rect: Rect, *, close_up: bool = True) -> "Block":
+        """Return a part of it as a plate."""
+        foreign = None if self.foreign is None else self.foreign[rect.moved(-self.rect.x0, -self.rect.y0).window()]
+        return replace(self, rect=rect, paragraphs=(), rows=(), foreign=foreign, close_up=close_up)
 
 
-def find_blocks(pixels: Pixels, regions: Sequence[Region], keep: Sequence[Box]) -> list[Block]:
-    """Return the blocks in the regions' order, which is that of reading. What is to be kept becomes a plate."""
-    parts = [(_kind(region), in_pixels(region.box, pixels.shape)) for region in regions]
-    parts = _with_strays(parts, _strays(pixels, [rect for _, rect in parts]))
-    parts += [(Kind.FIGURE, in_pixels(box, pixels.shape)) for box in keep]
-    while len(merged := _merged(parts)) < len(parts):
-        parts = merged
-    texts = [rect for kind, rect in parts if kind in WRAPPED]
+def find_blocks(pixels: Pixels, parts: Sequence[Part]) -> list[Block]:
+    """Return the blocks in the parts' order. A figure of several panels gives one for each."""
+    texts = [_text(pixels, part, parts) for part in parts]
+    prose = [text for text in texts if text and text.prose]
+    words = [w.rect.moved(t.rect.x0, t.rect.y0) for t in prose for each in t.paragraphs for w in each.words]
+    words += [part.rect for part, text in zip(parts, texts, strict=True) if part.kind in WRAPPED and not text]
     return [
-        _block(pixels, kind, rect, [text for text in texts if text.gap(rect) < 0 and text.area < rect.area])
-        for kind, rect in parts
+        block
+        for part, text in zip(parts, texts, strict=True)
+        for block in ([text] if text else _plates(pixels, part, words))
     ]
 
 
-def _kind(region: Region) -> Kind:
-    """Words are wrapped from the left, so text that runs from the right stays whole, as a table does."""
-    leftwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in region.text)
-    return Kind.TABLE if leftwards and region.kind in WRAPPED else region.kind
-
-
-def _block(pixels: Pixels, kind: Kind, rect: Rect, holes: Sequence[Rect]) -> Block:
-    margin, shape = MARGIN * max(pixels.shape[:2]), pixels.shape
-    rect = Rect(*pixel_box(in_shares(rect.grown(margin, margin / 2), (shape[1], shape[0])), shape))
-    plate = Block(kind, rect, rim_colour(pixels[rect.window()]), holes=tuple(hole.grown(1, 1) for hole in holes))
-    if kind not in (*WRAPPED, Kind.FORMULA, Kind.CODE):
-        return plate
-    text = replace(plate, ground=median_colour(pixels[rect.window()][::4, ::4]))
-    ink, size = lettering(ink_of(text.crop(pixels), text.ground))
-    if size < SMALLEST_TYPE or cv2.countNonZero(ink) > MOST_INK * ink.size:
-        return plate
-    if kind is Kind.CODE:
-        found = listing(ink, size)
-    elif kind is Kind.FORMULA:
-        found = paragraphs(ink, size, FORMULA_GAP) if len(ink) < 1.7 * size else []
-    else:  # a pen's strokes run from row to row, and a cut through any of them would show
-        found = paragraphs(ink, size, clean=0 if kind is Kind.HANDWRITING else CLEAN_CUT)
-    return replace(text, size=size, paragraphs=tuple(found))
-
-
-def _merged(parts: Sequence[tuple[Kind, Rect]]) -> list[tuple[Kind, Rect]]:
-    def joins(one: int, other: int) -> bool:
-        (kind, rect), (other_kind, other_rect) = parts[one], parts[other]
-        if (kind in ASIDE) != (other_kind in ASIDE):
-            return (rect.within(other_rect) and kind in ASIDE) or (other_rect.within(rect) and other_kind in ASIDE)
-        if kind in WRAPPED and other_kind in WRAPPED and rect.within(other_rect) != other_rect.within(rect):
-            return False
-        return max(rect.share_in(other_rect), other_rect.share_in(rect)) > OVERLAP
-
-    merged = []
-    for members in groups(len(parts), (pair for pair in touching([rect for _, rect in parts]) if joins(*pair))):
-        kinds = [parts[at][0] for at in sorted(members, key=lambda at: -parts[at][1].area)]
-        whole = kinds[0] in WRAPPED and Kind.FIGURE in kinds
-        merged.append((Kind.FIGURE if whole else kinds[0], hull(parts[at][1] for at in members)))
-    return merged
-
-
-def _strays(pixels: Pixels, rects: Sequence[Rect]) -> list[Rect]:
-    """Find the ink that is in no region, such as a bullet or an arrow. Rules, frames and the template's art are not."""
-    step = max(max(pixels.shape[:2]) / _STRAY_SIDE, 1)
-    view = shrink(pixels, *(max(round(side / step), 1) for side in pixels.shape[1::-1]))
-    square = np.ones((3, 3), np.uint8)
-    edges = (cv2.morphologyEx(cv2.cvtColor(view, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, square) > _EDGE).view(
-        np.uint8
+def _text(pixels: Pixels, part: Part, parts: Sequence[Part]) -> Block | None:
+    if part.kind not in (*WRAPPED, Kind.FORMULA, Kind.CODE):
+        return None
+    rect, ground = (
+        _around(pixels, part.rect, 2 * MARGIN),
+        common_colour(pixels[_around(pixels, part.rect, 0).window()][::4, ::4]),
     )
-    for rect in rects:
-        edges[rect.times(1 / step).grown(2, 2).window()] = 0
-    found = []
-    for x, y, width, height, _ in cv2.connectedComponentsWithStats(edges)[2][1:].tolist():
-        rect = Rect(x * step, y * step, (x + width) * step, (y + height) * step)
-        inner = min(x, y, view.shape[1] - x - width, view.shape[0] - y - height) > 2
-        if inner and 3 <= min(width, height) > max(width, height) / 12 and not any(r.mostly_in(rect) for r in rects):
-            found.append(rect)
-    return found
+    others = [each for each in parts if each is not part and each.rect.gap(rect) < 0]
+    rivals = [
+        (each.rect.moved(-rect.x0, -rect.y0), each.kind in WRAPPED or part.kind not in WRAPPED) for each in others
+    ]
+    found = own_letters(ink_of(pixels[rect.window()], ground), part.rect.moved(-rect.x0, -rect.y0), rivals)
+    if found is None:
+        return None
+    ink, foreign, size = found
+    if size < SMALLEST_TYPE or cv2.countNonZero(ink) > MOST_INK * part.rect.area:
+        return None
+    rows = find_rows(ink, size, printed=part.kind is not Kind.HANDWRITING)
+    if part.kind is Kind.CODE:
+        words = listing(rows, size)
+    elif part.kind is Kind.FORMULA:
+        words = paragraphs(rows, size, FORMULA_GAP) if len(rows) == 1 and not rows[0].whole else []
+    else:
+        words = paragraphs(rows, size, longest=LONGEST_WORD if part.spaced else LONGEST_UNSPACED)
+    return Block(part, rect, ground, size, tuple(words), tuple(rows), foreign)
 
 
-def _with_strays(parts: list[tuple[Kind, Rect]], strays: Sequence[Rect]) -> list[tuple[Kind, Rect]]:
-    """A bullet joins its text, and other ink the figure that it adjoins. A large piece by itself is a figure."""
-    page = hull(rect for _, rect in parts)
-    near = 0.04 * max(page.width, page.height)
-    for stray in strays:
-        small = max(stray.width, stray.height) < near
-        for at, (kind, rect) in enumerate(parts):
-            bullet = small and kind is Kind.TEXT and stray.x < rect.x0 and stray.level_with(rect)
-            if (bullet and stray.gap(rect) < near) or (kind is Kind.FIGURE and stray.gap(rect) < near / 3):
-                parts[at] = kind, hull([rect, stray])
-                break
-        else:
-            if min(stray.width, stray.height) > 1.2 * near:
-                after = min(range(len(parts)), key=lambda at: stray.gap(parts[at][1]))
-                parts.insert(after + 1, (Kind.FIGURE, stray))
-    return parts
+def _plates(pixels: Pixels, part: Part, words: Sequence[Rect]) -> list[Block]:
+    """``words`` are shown elsewhere, so those that reach into the plate are left out of it."""
+    rect = _around(pixels, part.rect, MARGIN)
+    ground, foreign = rim_colour(pixels[rect.window()]), np.zeros((int(rect.height), int(rect.width)), np.uint8)
+    for word in words:
+        if word.gap(rect) < 0 and part.kind not in WRAPPED:
+            foreign[word.moved(-rect.x0, -rect.y0).window()] = 1
+    ink = ink_of(pixels[rect.window()], ground) & ~foreign
+    size = label_size(ink, part.letters) if part.letters >= LABELLED or part.kind is not Kind.FIGURE else 0
+    plate = Block(part, rect, ground, size, foreign=foreign)
+    found = panels(ink) if part.kind is Kind.FIGURE and not part.tied else []
+    return [plate.within(each.moved(rect.x0, rect.y0), close_up=False) for each in found] or [plate]
+
+
+def _around(pixels: Pixels, rect: Rect, share: float) -> Rect:
+    margin, shape = share * max(pixels.shape[:2]), pixels.shape
+    return Rect(*pixel_box(in_shares(rect.grown(margin, margin), (shape[1], shape[0])), shape))

@@ -30,5 +30,5 @@ def draw_plan(pixels: Pixels, plan: Plan) -> Pixels:
     for number, (x, y) in enumerate(stops, 1):
         cv2.circle(path, (x, y), 14, PATH, cv2.FILLED, cv2.LINE_AA)
         cv2.putText(path, str(number), (x - 6, y + 6), cv2.FONT_HERSHEY_SIMPLEX, 0.6, WHITE, 2, cv2.LINE_AA)
-    heat = cv2.resize((plan.importance.clip(0, 1) * 255).astype(np.uint8), view.shape[1::-1])
+    heat = cv2.resize((plan.importance.cells.clip(0, 1) * 255).astype(np.uint8), view.shape[1::-1])
     return np.hstack([patches, path, cv2.addWeighted(view, 0.5, cv2.applyColorMap(heat, cv2.COLORMAP_TURBO), 0.5, 0)])

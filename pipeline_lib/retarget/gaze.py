@@ -10,7 +10,7 @@ from pipeline_lib.models.runtime import Engine, Maps
 from pipeline_lib.models.weights_file import Weights
 from pipeline_lib.records import Box, Point
 from pipeline_lib.retarget.glance import Glance, pooled
-from pipeline_lib.retarget.model import Layer
+from pipeline_lib.retarget.model import Layer, chance
 from pipeline_lib.retarget.patches import propose
 from pipeline_lib.retarget.selection import select
 
@@ -50,18 +50,22 @@ def backbone_levels(engine: Engine, seen: Glance) -> list[Maps]:
     return [level[0].transpose(1, 2, 0) for level in engine.run("features", seen.view[None])]
 
 
+def first_patch(point: Point) -> Box:
+    x, y = point
+    return max(x - FIRST_REACH, 0), max(y - FIRST_REACH, 0), min(x + FIRST_REACH, 1), min(y + FIRST_REACH, 1)
+
+
 def trace(
     seen: Glance, levels: Sequence[Maps], weights: Weights, focus: Point | None = None, keep: Sequence[Box] = ()
 ) -> Gaze:
     """Follow the eye from ``focus``, or the centre, through the boxes to ``keep``, and on."""
-    x, y = focus or CENTRE
-    asked = np.array([(x - FIRST_REACH, y - FIRST_REACH, x + FIRST_REACH, y + FIRST_REACH), *keep], np.float32)
+    asked = np.array([first_patch(focus or CENTRE), *keep], np.float32)
     proposed, scores = propose(seen.view, weights["bing.template"], weights["bing.calibration"])
-    patches = np.concatenate([asked.clip(0, 1), proposed])
+    patches = np.concatenate([asked, proposed])
     features = pooled(seen.cells[..., weights["features.kept"].astype(np.intp)], patches) / weights["features.spread"]
     first = range(len(asked))
     steps = select((features - features.mean(0)).astype(float), patches.astype(float), first, STEPS + len(keep))
     reduced = (Layer(weights, f"level{at}")(level) for at, level in enumerate(levels))
     deep = np.concatenate([cv2.resize(level, seen.cells.shape[1::-1]) for level in reduced], axis=2)
-    objectness = np.concatenate([np.zeros(len(asked), np.float32), 0.5 + np.tanh(scores / 2) / 2])
+    objectness = np.concatenate([np.zeros(len(asked), np.float32), chance(scores)])
     return Gaze(seen, patches, objectness, tuple(steps), deep.astype(np.float32))

@@ -1,6 +1,7 @@
 """How much each cell matters: Gaussian mixtures of what the eye rests on and what it passes over."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -11,30 +12,43 @@ from pipeline_lib.models.weights_file import Weights
 from pipeline_lib.records import Box, Kind, Region
 from pipeline_lib.retarget.gaze import Gaze
 from pipeline_lib.retarget.glance import COLOURS, PATTERNS, STRENGTHS, cell_means, coverage, pooled
-from pipeline_lib.retarget.model import Layer
+from pipeline_lib.retarget.model import Layer, chance
 
 CUES = 12
-"""How many of a cell's features, at their start, are not the backbone's."""
+"""How many of a cell's features, at their start, are no network's."""
 ASKED = 6.0
 """The importance of what a person chose, where the most that the mixtures give is 1."""
 _SPREAD = 1.2  # cells over which a cue and the result are blurred
 
 
-def importance(gaze: Gaze, weights: Weights, regions: Sequence[Region] = (), asked: Sequence[Box] = ()) -> Maps:
-    """Return rows x columns. A region raises its cells to its salience, and text or a person to the most."""
-    features = Layer(weights, "cells")(cell_features(gaze))
-    odds = log_density(features, weights, "resting") - log_density(features, weights, "passing")
-    found = _blurred((0.5 + np.tanh(odds / 2) / 2).reshape(gaze.deep.shape[:2]))
+@dataclass(frozen=True, slots=True)
+class Importance:
+    """Rows x columns, each."""
+
+    cells: Maps
+    faces: Maps
+    """The chance that a cell is part of a face: of a person or an animal, drawn or real."""
+
+
+def importance(
+    gaze: Gaze, objects: Maps, weights: Weights, regions: Sequence[Region] = (), asked: Sequence[Box] = ()
+) -> Importance:
+    """A region raises its cells to its salience, and text or a person to the most."""
+    features, shape = cell_features(gaze, objects), gaze.deep.shape[:2]
+    blends = Layer(weights, "cells")(features)
+    odds = log_density(blends, weights, "resting") - log_density(blends, weights, "passing")
+    faces = chance(Layer(weights, "faces")(features)).reshape(shape)
+    found = np.maximum(_blurred(chance(odds).reshape(shape)), faces)
     found /= max(float(found.max()), 1e-6)
     boxes = [(r.box, r.salience if r.kind is Kind.FURNITURE else 1.0) for r in regions if r.kind is not Kind.FIGURE]
     # A figure that is most of the page is the picture itself, and would only flatten the map.
     boxes += [(r.box, r.salience * (1 - _area(r.box)) ** 2) for r in regions if r.kind is Kind.FIGURE]
     for box, weight in [*boxes, *((box, ASKED) for box in asked)]:
-        found = np.maximum(found, weight * coverage(np.array([box]), found.shape)[0])
-    return found
+        found = np.maximum(found, weight * coverage(np.array([box]), shape)[0])
+    return Importance(found, faces)
 
 
-def cell_features(gaze: Gaze) -> Maps:
+def cell_features(gaze: Gaze, objects: Maps) -> Maps:
     """Return cells x features: how a cell stands out, how the patches and the path cover it, and its deep features."""
     cells, shape = gaze.glance.cells, gaze.deep.shape[:2]
     colours, rim = cells[..., :COLOURS], np.ones(shape, bool)
@@ -58,7 +72,7 @@ def cell_features(gaze: Gaze) -> Maps:
     down, across = np.abs(np.indices(shape) + 0.5 - np.reshape(shape, (2, 1, 1)) / 2) / np.reshape(shape, (2, 1, 1))
     maps = [*(_standard(_blurred(cue)) for cue in cues), across**2 * 12, down**2 * 12]
     deep = _blurred(gaze.deep - gaze.deep.mean((0, 1)))
-    return np.concatenate([np.stack(maps, axis=2), deep], axis=2, dtype=np.float32).reshape(rim.size, -1)
+    return np.concatenate([np.stack(maps, axis=2), deep, objects], axis=2, dtype=np.float32).reshape(rim.size, -1)
 
 
 def log_density(features: Maps, weights: Weights, name: str) -> Maps:

@@ -14,6 +14,7 @@ from pipeline_lib.regions.geometry import Rect
 Size = tuple[int, int]
 """Width and height in pixels."""
 Colour = tuple[int, int, int]
+_SHADE = 24  # levels, summed over the channels, that count as one brightness
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +57,14 @@ def filled(size: Size, colour: Colour) -> Pixels:
 
 
 def rim_colour(pixels: Pixels) -> Colour:
-    """Return the median colour along a picture's four sides."""
-    return median_colour(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
+    """Return the commonest colour along a picture's four sides."""
+    return common_colour(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
 
 
-def median_colour(pixels: Pixels) -> Colour:
-    """Return that of the pixel whose brightness is the median, so that it is a colour which occurs."""
+def common_colour(pixels: Pixels) -> Colour:
+    """Return that of a middling pixel among those of the commonest brightness, so that it is a colour which occurs."""
     flat = pixels.reshape(-1, 3)
-    blue, green, red = flat[np.argpartition(flat.sum(axis=1), len(flat) // 2)[len(flat) // 2]].tolist()
+    light = flat.sum(axis=1, dtype=np.int16)
+    common = np.flatnonzero(light // _SHADE == np.bincount(light // _SHADE).argmax())
+    blue, green, red = flat[common[np.argsort(light[common])[len(common) // 2]]].tolist()
     return blue, green, red

@@ -10,6 +10,7 @@ from pipeline_lib.models.runtime import Maps
 from pipeline_lib.models.weights_file import Weights, read_weights
 
 SHIPPED = Path(__file__).with_name("weights") / "gaze.safetensors"
+OBJECTS = SHIPPED.with_name("objects.onnx")
 
 
 @cache
@@ -26,3 +27,8 @@ class Layer:
 
     def __call__(self, values: Maps) -> Maps:
         return np.asarray(values @ self.weights[f"{self.name}.weight"] + self.weights[f"{self.name}.bias"], np.float32)
+
+
+def chance(odds: Maps) -> Maps:
+    """Turn log odds into a probability, without overflow."""
+    return np.asarray(0.5 + np.tanh(odds / 2) / 2, np.float32)

@@ -14,7 +14,10 @@ from pipeline_lib.records import Box, Kind, Region, Scene
 from pipeline_lib.retarget.gaze import Gaze, backbone_levels, trace
 from pipeline_lib.retarget.glance import glance
 from pipeline_lib.retarget.model import Layer, shipped
+from pipeline_lib.retarget.objects import overall
 
+PICTURES = (Scene.PHOTOGRAPH, Scene.ILLUSTRATION)
+"""The other scenes are pages."""
 _GROUPS = (
     (Kind.TITLE,),
     (Kind.TEXT, Kind.FORMULA, Kind.CODE, Kind.TABLE),
@@ -23,8 +26,9 @@ _GROUPS = (
     (Kind.FIGURE,),
     (Kind.PRESENTER,),
 )
-OUTLINE = 2 * len(_GROUPS) + 7
-"""How many of the features, at their end, come from the page's shape, regions and manner."""
+OUTLINE, OBJECT_FEATURES = 2 * len(_GROUPS) + 9, 2 * 112 + 960
+"""How many of the features, at their end, come from the page's shape, regions and manner, and before those from
+`pipeline_lib.retarget.objects`."""
 _TRACE = 0.01  # of the page: a group that covers this much is surely there
 
 
@@ -46,10 +50,11 @@ def scene_features(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[tuple[K
         np.sqrt(areas.clip(0, 1)),
         (areas / _TRACE).clip(0, 1),
         [upright, max(upright, 0)],
+        np.array([areas[3], areas[:2].sum()]) / (areas[:2].sum() + areas[3] + _TRACE),  # of the writing: pen, and print
         _manner(gaze.glance.lab),
     )
     whole = gaze.deep.mean((0, 1)), gaze.deep.std((0, 1)), np.sqrt(gaze.glance.cells.mean((0, 1)))
-    return np.concatenate([gaze.description, *whole, *outline], dtype=np.float32)
+    return np.concatenate([gaze.description, *whole, overall(gaze.glance), *outline], dtype=np.float32)
 
 
 def _manner(lab: Pixels) -> list[float]:

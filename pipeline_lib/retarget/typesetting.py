@@ -1,7 +1,7 @@
 """Sets one block in a column: a plate in the middle, and words in lines on a common baseline."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import tanh
 
 from pipeline_lib.records import Kind
@@ -16,8 +16,8 @@ DEEPEST_INDENT = 0.2
 """Of the column. Indents approach it ever more slowly, so that nested levels stay apart."""
 SHRINK = 0.75
 """A formula or a listing is reduced this far before it is broken."""
-CODE_LINE = 30
-"""In sizes, the line of a wrapped listing: about 55 characters."""
+CODE_LINE, FORMULA_LINE = 27, 15
+"""In sizes, the shortest line of a wrapped listing, which is about 45 characters, and of a formula."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,22 +27,25 @@ class Setting:
     block: Block
     scale: float
     pieces: tuple[Piece, ...]
-    top: float
-    bottom: float
+    frame: Rect
+    """Its part of its column."""
+    rows: tuple[int, ...] = ()
+    """Of wrapped words: the row of the source that each piece is from."""
 
     def lowered(self, by: float) -> "Setting":
         pieces = tuple(Piece(each.source, each.target.moved(0, by)) for each in self.pieces)
-        return Setting(self.block, self.scale, pieces, self.top + by, self.bottom + by)
+        return replace(self, pieces=pieces, frame=self.frame.moved(0, by))
 
 
 def set_block(block: Block, scale: float, top: float, left: float, room: float, indent: float = 0) -> Setting:
     """``indent`` is in the source's pixels."""
     fitting = min(scale, room / block.rect.width)
-    if block.kind is Kind.CODE and block.paragraphs:
-        scale = min(scale, room / (CODE_LINE * block.size))
-    if not block.paragraphs or (block.kind in (Kind.FORMULA, Kind.CODE) and fitting >= SHRINK * scale):
-        piece = _piece(block.rect, left + (room - block.rect.width * fitting) / 2, top, fitting)
-        return Setting(block, fitting, (piece,), top, piece.target.y1)
+    if block.paragraphs and not block.prose:
+        scale = min(scale, room / ((CODE_LINE if block.kind is Kind.CODE else FORMULA_LINE) * block.size))
+    if not block.paragraphs or (not block.prose and fitting >= SHRINK * scale):
+        spare = 0 if block.kind is Kind.TEXT else room - block.rect.width * fitting
+        piece = _piece(block.rect, left + spare / 2, top, fitting)
+        return Setting(block, fitting, (piece,), Rect(left, top, left + room, piece.target.y1))
     pieces, y, size = [], top, block.size * scale
     gap = PARAGRAPH * size if block.prose else 0
     for paragraph in block.paragraphs:
@@ -56,19 +59,20 @@ def set_block(block: Block, scale: float, top: float, left: float, room: float, 
                 x += rect.width * own
             y += max(DESCENT * size, *((word.rect.y1 - word.baseline) * own for word in words)) + LEADING * size
         y += gap
-    return Setting(block, scale, tuple(pieces), top, y - gap - LEADING * size)
+    rows = tuple(word.row for paragraph in block.paragraphs for word in paragraph.words)
+    return Setting(block, scale, tuple(pieces), Rect(left, top, left + room, y - gap - LEADING * size), rows)
 
 
-def set_aside(blocks: Sequence[Block], scale: float, margin: float, room: float) -> list[Setting]:
+def set_aside(blocks: Sequence[Block], scale_of: Callable[[Block], float], margin: float, room: float) -> list[Setting]:
     """Set footers, logos and presenters side by side in rows, from a top of 0."""
     settings: list[Setting] = []
     x = top = 0.0
     for block in blocks:
-        own = min(scale, room / block.rect.width)
+        own = min(scale_of(block), room / block.rect.width)
         if x and x + block.rect.width * own > room:
-            x, top = 0, max(setting.bottom for setting in settings) + margin / 3
+            x, top = 0, max(setting.frame.y1 for setting in settings) + margin / 3
         piece = _piece(block.rect, margin + x, top, own)
-        settings.append(Setting(block, own, (piece,), top, piece.target.y1))
+        settings.append(Setting(block, own, (piece,), piece.target))
         x += piece.target.width + 2 * margin
     return settings
 

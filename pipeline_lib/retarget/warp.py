@@ -14,8 +14,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pipeline_lib.models.runtime import Maps
 from pipeline_lib.raster import Pixels, shrink
 from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.importance import Importance
 from pipeline_lib.retarget.layouts import Colour, Piece, Size, filled, rim_colour, scaled
-from pipeline_lib.retarget.strips import Strips, Values
+from pipeline_lib.retarget.strips import Profile, Strips, Values
 
 PICTURE_FLOOR, PICTURE_STRETCH = 0.3, 1.5
 PAGE_FLOOR, PAGE_STRETCH = 0.25, 2.0
@@ -29,6 +30,10 @@ HEADROOM = 0.1
 """Of the height: how far above its body a head may be."""
 PRESENT = 0.6
 """A row with a cell of this importance holds part of a subject, however thin."""
+FIRM_SUBJECT, FIRM_FACE = 0.7, 0.04
+"""A strip keeps its proportions if it has a cell of this importance, or with this chance of being a face."""
+FACE_WEIGHT = 1.0
+"""Of a column that surely holds a face, beside the one that holds the most of the subjects."""
 _EDGE, _BUSY, _PROFILE = 14, 0.02, 240  # grey levels of an edge; the share of a strip that makes it busy; samples
 
 _Axis = tuple[Values, Values]
@@ -64,12 +69,12 @@ class Warp:
         return result
 
 
-def warp_picture(pixels: Pixels, size: Size, importance: Maps, rigid: Sequence[Rect]) -> Warp:
+def warp_picture(pixels: Pixels, size: Size, importance: Importance, rigid: Sequence[Rect]) -> Warp:
     """Squeeze and crop what matters least, at the scale that keeps the most."""
-    both = _strips(pixels, [_profile(importance), _headed(importance.max(axis=1).astype(float))], rigid)
+    both = _strips(pixels, [_across(importance), _down(importance)], rigid)
     limits = [room / each.edges[-1] for room, each in zip(size, both, strict=True)]
     tight = int(limits[1] < limits[0])
-    largest = min(max(limits), size[tight] / max(both[tight].shortest(PICTURE_FLOOR, crop=True), 1e-9))
+    largest = min(max(limits), size[tight] / max(both[tight].shortest(PICTURE_FLOOR), 1e-9))
     choices = []
     for scale in np.geomspace(min(limits), largest, SCALES).tolist():
         factors, kept = both[tight].squeezed(size[tight] / scale, PICTURE_FLOOR, crop=True)
@@ -83,7 +88,8 @@ def warp_page(pixels: Pixels, size: Size, rigid: Sequence[Rect]) -> Warp:
     """Crop nothing, and take the room from between the regions, first where there is no ink."""
     grey = cv2.cvtColor(shrink(pixels, _PROFILE, _PROFILE), cv2.COLOR_BGR2GRAY)
     busy = [(cv2.absdiff(each[:, 1:], each[:, :-1]) > _EDGE).mean(axis=0) / _BUSY for each in (grey, grey.T.copy())]
-    both = _strips(pixels, [np.convolve(each, np.ones(5) / 5, "same").clip(0, 1) for each in busy], rigid)
+    smooth, none = [np.convolve(each, np.ones(5) / 5, "same").clip(0, 1) for each in busy], np.zeros(1)
+    both = _strips(pixels, [Profile(each, none, none) for each in smooth], rigid)
     limits = [room / each.edges[-1] for room, each in zip(size, both, strict=True)]
     tightest = (room / each.lengths.dot(_page_floors(each)) for room, each in zip(size, both, strict=True))
     scale = max(min(max(limits), *tightest), min(limits))
@@ -100,20 +106,26 @@ def _page_floors(strips: Strips) -> Values:
     return np.where(strips.rigid, 1, strips.weights.clip(PAGE_FLOOR, 1))
 
 
-def _profile(importance: Maps) -> Values:
-    """A column matters by its most important cells, so that a small face is not averaged away."""
-    sharp = np.square(importance, dtype=float)
-    return np.asarray((sharp.max(axis=0) + sharp.mean(axis=0) / max(sharp.mean(axis=0).max(), 1e-9)) / 2)
+def _across(importance: Importance) -> Profile:
+    mass, faces = importance.cells.mean(axis=0, dtype=float), importance.faces.max(axis=0).astype(float)
+    weights = mass / max(mass.max(), 1e-9) + FACE_WEIGHT * faces
+    return Profile(weights / max(weights.max(), 1e-9), faces, _firmness(importance, 0))
 
 
-def _headed(rows: Values) -> Values:
+def _down(importance: Importance) -> Profile:
     """A body draws the eye more than the head above it, which is the worse to lose. So importance leans upwards."""
+    rows, faces = importance.cells.max(axis=1).astype(float), importance.faces.max(axis=1).astype(float)
     reach = round(HEADROOM * len(rows))
     below = sliding_window_view(np.pad((rows / PRESENT).clip(0, 1) ** 2, (0, reach)), reach + 1).max(axis=1)
-    return np.asarray(below * np.linspace(1, 1 - HEADROOM, len(rows)))
+    weights = below * np.linspace(1, 1 - HEADROOM, len(rows)) + FACE_WEIGHT * faces
+    return Profile(weights / max(weights.max(), 1e-9), faces, _firmness(importance, 1))
 
 
-def _strips(pixels: Pixels, profiles: Sequence[Values], rigid: Sequence[Rect]) -> list[Strips]:
+def _firmness(importance: Importance, axis: int) -> Values:
+    return np.asarray(np.maximum(importance.cells / FIRM_SUBJECT, importance.faces / FIRM_FACE).max(axis=axis), float)
+
+
+def _strips(pixels: Pixels, profiles: Sequence[Profile], rigid: Sequence[Rect]) -> list[Strips]:
     return [
         Strips.of(pixels.shape[1], profiles[0], [(rect.x0, rect.x1) for rect in rigid]),
         Strips.of(pixels.shape[0], profiles[1], [(rect.y0, rect.y1) for rect in rigid]),
@@ -125,9 +137,14 @@ def _warp(pixels: Pixels, size: Size, scale: float, both: Sequence[Strips], fact
     for room, strips, each in zip(size, both, factors, strict=True):
         shown = np.flatnonzero(each)
         places = np.cumsum([0, *(strips.lengths * each * scale)[shown]])
-        places += (room - places[-1]) / 2
+        spare = room - places[-1]
+        places += (
+            spare / 2 if spare > 0 else spare * strips.rigid[shown[-1]]
+        )  # an overrun is cut at the end that may be
         turns = [0, *np.flatnonzero(np.diff(each[shown])) + 1, len(shown)]
-        axes.append((strips.edges[shown[0] : shown[-1] + 2][turns], places[turns].clip(0, room)))
+        sources, targets = strips.edges[shown[0] : shown[-1] + 2][turns], places[turns]
+        ends = np.unique(targets.clip(0, room))
+        axes.append((np.interp(ends, targets, sources), ends))
     return Warp(size, float(scale), axes[0], axes[1], rim_colour(pixels))
 
 

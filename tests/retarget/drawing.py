@@ -6,10 +6,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pipeline_lib.models.files import BUNDLED
 from pipeline_lib.models.runtime import engine
-from pipeline_lib.records import Kind, Region
+from pipeline_lib.raster import encode
+from pipeline_lib.reading import PageReader
+from pipeline_lib.records import Kind, Page, Region
 from pipeline_lib.retarget.planning import plan
 
 WIDTH, HEIGHT = 1280, 720
+PHONE = (540, 960)
 TITLE = "Gradient descent"
 BODY = (
     "Take small steps against the slope of the loss function until nothing improves,",
@@ -47,6 +50,10 @@ def landscape(*balls):
 def extent(pixels, colour):
     """Return the width and the height of what has a colour."""
     return cv2.boundingRect((np.abs(pixels.astype(int) - colour).max(axis=2) < 40).astype(np.uint8))[2:]
+
+
+def lines_in(pixels):
+    return sorted(next(PageReader().read([Page(1, encode(pixels))])).lines, key=lambda line: line.box[1])
 
 
 def planned(pixels, size, regions=(), **options):

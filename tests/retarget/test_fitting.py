@@ -10,16 +10,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline_lib.raster import encode
-from pipeline_lib.reading import PageReader
-from pipeline_lib.records import Kind, Page, Region, Scene
-from tests.retarget.drawing import BODY, GREEN, RED, TITLE, WIDTH, extent, fitted, landscape, planned, slide
-
-PHONE = (540, 960)
-
-
-def lines_in(pixels):
-    return sorted(next(PageReader().read([Page(1, encode(pixels))])).lines, key=lambda line: line.box[1])
+from pipeline_lib.records import Kind, Region, Scene
+from tests.retarget.drawing import (
+    BODY,
+    GREEN,
+    PHONE,
+    RED,
+    TITLE,
+    WIDTH,
+    extent,
+    fitted,
+    landscape,
+    lines_in,
+    planned,
+    slide,
+)
 
 
 @pytest.mark.parametrize(("ground", "ink"), [("white", "black"), ("black", "yellow")])

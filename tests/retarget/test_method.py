@@ -1,9 +1,13 @@
 """The parts of the gaze-path method, each against a plainer way to the same answer."""
 
+from pathlib import Path
+
+import cv2
 import numpy as np
 import pytest
 
 from pipeline_lib.records import Scene
+from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.glance import FEATURES, glance
 from pipeline_lib.retarget.importance import log_density
 from pipeline_lib.retarget.model import shipped
@@ -61,12 +65,22 @@ def test_the_path_starts_at_the_centre_or_where_it_is_told_and_visits_what_is_ke
 
 
 def test_importance_lies_on_the_object_and_on_regions():
-    heat = planned(landscape((0.8, RED)), (300, 400)).importance
+    heat = planned(landscape((0.8, RED)), (300, 400)).importance.cells
     assert heat.max(axis=0).argmax() / heat.shape[1] == pytest.approx(0.8, abs=0.08)
     pixels, regions = slide()
     made = planned(pixels, (300, 400), regions)
     assert made.scene is Scene.SLIDE
-    assert made.importance[round(0.29 * len(made.importance)), 3:-6].min() > 0.5
+    assert made.importance.cells[round(0.29 * len(made.importance.cells)), 3:-6].min() > 0.5
+
+
+def test_a_real_face_is_found_and_keeps_its_shape():
+    path = Path(pytest.importorskip("matplotlib").get_data_path(), "sample_data", "grace_hopper.jpg")
+    pixels = np.pad(cv2.imread(str(path)), ((0, 0), (700, 0), (0, 0)), constant_values=150)
+    made, face = planned(pixels, (400, 600), scene=Scene.PHOTOGRAPH), Rect(880, 130, 1050, 330)
+    shown = [piece for piece in made.layout.pieces if piece.source.gap(face) < 0]
+    assert sum(face.share_in(piece.source) for piece in shown) == pytest.approx(1)
+    for piece in shown:
+        assert piece.target.width / piece.source.width == pytest.approx(piece.target.height / piece.source.height)
 
 
 def test_numpy_judges_as_scikit_learn_does():
@@ -116,9 +130,9 @@ def test_training_on_a_few_generated_pages_gives_weights_that_tell_them_apart():
         part[:] = rng.integers(256, size=part.shape)
         return pixels, (x0, y0, x1, y1)
 
-    for scene in list(Scene) * 30:
+    for at, scene in enumerate(list(Scene) * 30):
         pixels, box = picture(scene)
-        examples.append(Example(scene, "test", encode(pixels), (), (box,)))
+        examples.append(Example(scene, f"author {at % 3}", encode(pixels), (), (box,), (box,)))
     weights = fit(examples, engine(BUNDLED))
     assert weights.keys() == shipped().keys()
     for scene in Scene:

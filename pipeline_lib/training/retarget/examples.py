@@ -1,23 +1,21 @@
 """Gathers pictures of each scene: generated ones, and those of the corpus that are under open licences."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from importlib.resources import files
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-import cv2
 import numpy as np
 
 from pipeline_lib.media.image import read_image
 from pipeline_lib.media.pdf import read_pdf
 from pipeline_lib.raster import Pixels, decode, encode, shrink
 from pipeline_lib.reading import PageReader
-from pipeline_lib.records import Box, Kind, Page, Scene
+from pipeline_lib.records import Box, Page, Scene
 from pipeline_lib.training.corpus.sources import author_of, trainable_files
-from pipeline_lib.training.degrade import film
-from pipeline_lib.training.retarget.storybooks import storybooks
+from pipeline_lib.training.retarget.cameras import Regions, shot
+from pipeline_lib.training.retarget.pictures import box_of, pictures, varied
 from pipeline_lib.training.synthetic import boards, load_assets, people, presenters, programs, slides
 from pipeline_lib.training.synthetic.assets import Assets
 from pipeline_lib.training.synthetic.sheet import Sheet
@@ -26,13 +24,10 @@ from pipeline_lib.training.synthetic.theme import choose_theme
 GENERATED = "generated"
 DECK_PAGES = (0, 15, 3)
 """The first, the limit and the step of the pages that each deck gives."""
-CROPS = 8
-"""Of each storybook picture and each photograph."""
 KEPT_SIDE = 384
-ASPECTS = (16 / 9, 16 / 9, 4 / 3, 3 / 2, 1, 3 / 4)
-# These ship in scikit-image, and are CC0 or have no known copyright restrictions.
-_PHOTOS = "astronaut.png brick.png camera.png chelsea.png coffee.png coins.png grass.png gravel.png ihc.png rocket.jpg"
-_COUNTS = {Scene.SLIDE: 120, Scene.BOARD: 180, Scene.DOCUMENT: 90, Scene.PHOTOGRAPH: 30}
+_COUNTS = {Scene.SLIDE: 200, Scene.BOARD: 300, Scene.DOCUMENT: 90, Scene.PHOTOGRAPH: 30}
+SHOT, ANNOTATED = 0.55, 0.25
+"""Of the pages, those that a camera sees, and of the generated slides, those with notes in ink."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +35,10 @@ class Example:
     scene: Scene
     author: str
     jpeg: bytes = field(repr=False)
-    regions: tuple[tuple[Kind, Box], ...]
+    regions: Regions
     objects: tuple[Box, ...] = ()
     """What a patch should frame, where that is known."""
+    faces: tuple[Box, ...] = ()
 
 
 def gather(corpus: Path) -> Iterator[Example]:
@@ -69,13 +65,20 @@ def generated(scene: Scene, assets: Assets, rng: Random) -> Example:
         programs.editor(sheet)
     else:
         slides.slide(sheet, lambda area: area)
+        if rng.random() < ANNOTATED:
+            boards.annotate(sheet)
     if not upright and rng.random() < {Scene.PHOTOGRAPH: 1, Scene.BOARD: 0.45}.get(scene, 0.2):
         head = rng.uniform(90, 240) if scene is Scene.PHOTOGRAPH else rng.uniform(60, 120)
         presenters.stand(sheet, size[0] * rng.uniform(0.1, 0.9), head, rng.uniform(30, 200))
-    regions = tuple((label.kind, _box(np.divide(label.box, size * 2))) for label in sheet.labels)
-    filmed = scene is not Scene.PHOTOGRAPH and rng.random() < 0.3
-    pixels = film(sheet.pixels, sheet.noise)[0] if filmed else sheet.pixels
-    return Example(scene, GENERATED, _small(pixels), regions, () if filmed else tuple(box for _, box in regions))
+    regions = tuple((label.kind, box_of(np.divide(label.box, size * 2))) for label in sheet.labels)
+    if scene is not Scene.PHOTOGRAPH and rng.random() < SHOT:
+        return filmed(Example(scene, GENERATED, _small(sheet.pixels), regions), sheet.noise)
+    return Example(scene, GENERATED, _small(sheet.pixels), regions, tuple(box for _, box in regions))
+
+
+def filmed(example: Example, noise: np.random.Generator) -> Example:
+    pixels, regions = shot(decode(example.jpeg), example.regions, noise)
+    return Example(example.scene, example.author, encode(pixels), regions)
 
 
 def _courseware(corpus: Path, noise: np.random.Generator) -> Iterator[Example]:
@@ -84,48 +87,27 @@ def _courseware(corpus: Path, noise: np.random.Generator) -> Iterator[Example]:
             continue
         deck = file.endswith(".pdf")
         for page in islice(read_pdf(corpus / file), *DECK_PAGES) if deck else read_image(corpus / file):
-            pixels, regions = decode(page.jpeg), _regions(page)
+            pixels, regions = decode(page.jpeg), _regions(replace(page, unread=()) if page.layer else page)
             scene = Scene.DOCUMENT if pixels.shape[0] > pixels.shape[1] else Scene.SLIDE
-            yield Example(scene, author_of(file), _small(pixels), regions, tuple(box for _, box in regions))
-            if deck and noise.random() < 0.3:
-                yield Example(scene, author_of(file), encode(film(decode(_small(pixels)), noise)[0]), regions)
+            yield (clean := Example(scene, author_of(file), _small(pixels), regions, tuple(b for _, b in regions)))
+            if deck and noise.random() < SHOT:
+                yield filmed(clean, noise)
 
 
 def _pictures(corpus: Path, rng: Random) -> Iterator[Example]:
-    bundled = Path(str(files("skimage"))) / "data"
-    sources = [(each.path, each.scene, each.story, each.subjects) for each in storybooks(corpus, held_out=False)]
-    sources += [(bundled / name, Scene.PHOTOGRAPH, name, ()) for name in _PHOTOS.split()]
-    for path, scene, author, subjects in sources:
-        whole = decode(next(read_image(path)).jpeg)
-        for count in range(CROPS):
-            pixels, objects = _varied(whole, subjects, rng) if count else (whole, subjects)
-            yield Example(scene, author, _small(pixels), _regions(Page(1, encode(pixels), unread=())), objects)
+    for picture in pictures(corpus):
+        found = _regions(Page(1, encode(picture.pixels)))
+        for count in range(picture.crops):
+            pixels, move = varied(picture.pixels, rng) if count else (picture.pixels, tuple)
+            regions = tuple((kind, moved) for kind, box in found for moved in move([box]))
+            boxes = move(picture.subjects), move(picture.faces)
+            yield Example(picture.scene, picture.author, _small(pixels), regions, *boxes)
 
 
-def _varied(pixels: Pixels, boxes: Sequence[Box], rng: Random) -> tuple[Pixels, tuple[Box, ...]]:
-    """Crop, mirror and tint a picture, and move its boxes with it."""
-    height, width = pixels.shape[:2]
-    aspect = rng.choice(ASPECTS)
-    down = int(min(height, width / aspect) * rng.uniform(0.8, 1))
-    across = int(down * aspect)
-    x, y = rng.randint(0, width - across), rng.randint(0, height - down)
-    tint = np.diag([rng.uniform(0.8, 1.2) for _ in range(3)])
-    crop = cv2.transform(pixels[y : y + down, x : x + across], tint if rng.random() < 0.5 else np.eye(3))
-    moved = ((np.reshape(boxes, (-1, 4)) * ((width, height) * 2) - (x, y) * 2) / ((across, down) * 2)).clip(0, 1)
-    if rng.random() < 0.5:
-        crop, moved = cv2.flip(crop, 1), moved[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (1, 0, 1, 0)
-    return np.asarray(crop, np.uint8), tuple(_box(box) for box in moved if min(box[2:] - box[:2]) > 0.05)
-
-
-def _regions(page: Page) -> tuple[tuple[Kind, Box], ...]:
+def _regions(page: Page) -> Regions:
     return tuple((region.kind, region.box) for region in next(PageReader().read([page])).regions)
 
 
 def _small(pixels: Pixels) -> bytes:
     scale = min(KEPT_SIDE / min(pixels.shape[:2]), 1)
     return encode(shrink(pixels, round(pixels.shape[1] * scale), round(pixels.shape[0] * scale)))
-
-
-def _box(sides: np.typing.NDArray[np.float64]) -> Box:
-    x0, y0, x1, y1 = sides.tolist()
-    return x0, y0, x1, y1

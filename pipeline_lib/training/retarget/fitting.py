@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy.linalg import block_diag
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
-from sklearn.mixture import GaussianMixture
 from sklearn.svm import SVC
 
 from pipeline_lib.models.runtime import Engine, Maps
@@ -14,29 +13,26 @@ from pipeline_lib.models.weights_file import Weights
 from pipeline_lib.raster import decode
 from pipeline_lib.records import Scene
 from pipeline_lib.retarget.gaze import Gaze, backbone_levels, trace
-from pipeline_lib.retarget.glance import Glance, coverage, glance, pooled
-from pipeline_lib.retarget.importance import CUES, cell_features
+from pipeline_lib.retarget.glance import Glance, glance, pooled
 from pipeline_lib.retarget.patches import propose
-from pipeline_lib.retarget.scenes import OUTLINE, scene_features
+from pipeline_lib.retarget.scenes import OBJECT_FEATURES, OUTLINE, PICTURES, scene_features
 from pipeline_lib.training.retarget.examples import Example
 from pipeline_lib.training.retarget.sharing import ranked_features
+from pipeline_lib.training.retarget.subjects import fit_importance
 from pipeline_lib.training.retarget.templates import MISSES, best_overlaps, train_template
 
 KEPT_FEATURES = 60
 """As the paper found best."""
 LEVEL_CHANNELS, SCENE_CHANNELS = 24, 48
-COMPONENTS = 3
-"""Of each mixture."""
-OUTLINE_WEIGHT = 3.0
-"""Of a feature of the page's shape, regions or manner, beside one of its looks."""
-SVM_C, SVM_GAMMA = 5.0, 0.2
-PICTURES = (Scene.ILLUSTRATION, Scene.PHOTOGRAPH)
+OBJECT_WEIGHT, OUTLINE_WEIGHT = 1.25, 3.0
+"""Of a feature of the objects, and of the page's shape, regions or manner, beside one of its looks."""
+SVM_C, SVM_GAMMA = 5.0, 0.5
 
 
 def fit(examples: Sequence[Example], engine: Engine) -> Weights:
     weights, gazes = fit_paths(examples, engine)
     pictures = [(gaze, each) for gaze, each in zip(gazes, examples, strict=True) if each.scene in PICTURES]
-    weights |= fit_mixtures([(gaze, each) for gaze, each in pictures if each.objects])
+    weights |= fit_importance([(gaze, each) for gaze, each in pictures if each.objects])
     features = [scene_features(g, decode(e.jpeg).shape, e.regions) for g, e in zip(gazes, examples, strict=True)]
     return weights | fit_scenes(np.stack(features), [each.scene for each in examples])
 
@@ -56,35 +52,14 @@ def fit_paths(examples: Sequence[Example], engine: Engine) -> tuple[Weights, lis
     return weights, [trace(seen, each, weights) for seen, each in zip(glances, levels, strict=True)]
 
 
-def fit_mixtures(pictures: Sequence[tuple[Gaze, Example]]) -> Weights:
-    """Fit one mixture to the cells of subjects and one to the others.
-
-    There are too few pictures for a mixture over all features. It gets three: the best blend of the cues, the best of
-    the deep features, and how busy the cell is.
-    """
-    cells = np.concatenate([cell_features(gaze) for gaze, _ in pictures])[::3]
-    inside = [coverage(np.array(each.objects), gaze.deep.shape).max(axis=0).ravel() for gaze, each in pictures]
-    resting, blend = np.concatenate(inside)[::3] > 0.5, np.zeros((cells.shape[1], 3))
-    for column, (part, strength) in enumerate([(slice(CUES), 0.01), (slice(CUES, None), 0.0005)]):
-        blend[part, column] = LogisticRegression(C=strength).fit(cells[:, part], resting).coef_[0]
-    blend[4, 2] = 1
-    weights = _layer("cells", cells, blend)
-    for name, chosen in (("resting", resting), ("passing", ~resting)):
-        mixture = GaussianMixture(COMPONENTS, reg_covar=0.3, random_state=0)
-        mixture.fit((cells[chosen] - cells.mean(axis=0)) @ blend)
-        parts = {
-            "means": mixture.means_,
-            "roots": mixture.precisions_cholesky_,
-            "shares": mixture.weights_ * chosen.mean(),
-        }
-        weights |= {f"{name}.{part}": values.astype(np.float32) for part, values in parts.items()}
-    return weights
-
-
 def fit_scenes(features: Maps, scenes: Sequence[Scene]) -> Weights:
-    looks, matrix = features[:, :-OUTLINE], np.zeros((features.shape[1], SCENE_CHANNELS + OUTLINE))
-    matrix[:-OUTLINE, :SCENE_CHANNELS] = _principal(looks, SCENE_CHANNELS, whitening=0.5)
-    matrix[-OUTLINE:, SCENE_CHANNELS:] = np.diag(OUTLINE_WEIGHT / features[:, -OUTLINE:].std(axis=0).clip(0.05))
+    """The kernel sees the leading components of the path's looks and of the objects, and all of the outline."""
+    looks, objects, outline = np.split(features, [-OUTLINE - OBJECT_FEATURES, -OUTLINE], axis=1)
+    matrix = block_diag(
+        _principal(looks, SCENE_CHANNELS, whitening=0.5),
+        _principal(objects, SCENE_CHANNELS, whitening=0.5) * OBJECT_WEIGHT,
+        np.diag(OUTLINE_WEIGHT / outline.std(axis=0).clip(0.05)),
+    )
     centred = features - features.mean(axis=0)
     matrix *= np.sqrt(SVM_GAMMA / (centred @ matrix).var(axis=0).sum())
     classes = [list(Scene).index(scene) for scene in scenes]

@@ -1,0 +1,110 @@
+"""Measures a part by its connected pieces of ink: which are its own, how large its type is, and what panels it has."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline_lib.raster import Pixels
+from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.layouts import Colour
+from pipeline_lib.retarget.rows import TALLEST_LETTERS, Ink, runs
+
+FRAME = 0.85
+"""A thin outline that spans this much of a text, both ways, is no letter."""
+SPECK = 3
+"""Pixels of ink. Compression leaves smaller ones around strong letters."""
+GUTTER, PANEL, MAIN_PIECE = 0.02, 0.2, 0.55
+"""Panels are this much of a figure apart and at least this much of it wide. One piece spans this much of each."""
+
+
+def ink_of(pixels: Pixels, ground: Colour) -> Ink:
+    """Return 1 where a pixel differs from the ground by more than noise does. Dimmed text beside strong text counts."""
+    blue, green, red = cv2.split(cv2.absdiff(pixels, (*ground, 0)))  # type: ignore[call-overload]
+    contrast = cv2.max(cv2.max(blue, green), red)
+    least = min(max(int(contrast.max()) * 0.3, 16), 36)
+    return np.asarray(cv2.threshold(contrast, least, 1, cv2.THRESH_BINARY)[1], np.uint8)
+
+
+def own_letters(ink: Ink, rect: Rect, rivals: Sequence[tuple[Rect, bool]]) -> tuple[Ink, Ink, float] | None:
+    """Return the ink of the text in ``rect``, the other ink, and the height of a line. None if they cannot be parted.
+
+    ``rivals`` are the other parts in view, each with whether it may own a letter that lies in both.
+    """
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(ink)
+    (x, y, widths, heights, areas), centres = stats[1:].T, centres[1:]
+    depth = _depth(centres, rect)
+    cut = (np.minimum(x, y) == 0) | (x + widths == ink.shape[1]) | (y + heights == ink.shape[0])
+    frames = (widths > FRAME * rect.width) & (heights > FRAME * rect.height) & (areas < widths * heights / 5)
+    foreign = (cut & (depth < 0)) | (frames & (len(frames) > 1))
+    for rival, equal in rivals:
+        other = _depth(centres, rival)
+        foreign |= (other > depth) & (depth < 0)
+        foreign |= equal & (other > 0) & (rival.area < rect.area)
+    letters = heights[(heights > 2) & (heights < 8 * widths + 16) & ~foreign]
+    if not len(letters):
+        return None
+    size = 1.3 * float(np.quantile(letters, 0.85))
+    large = cut & (np.maximum(heights, widths / 4) > TALLEST_LETTERS * size * 0.8)
+    foreign |= large
+    own = np.append(False, ~foreign & (areas >= SPECK)).view(np.uint8)[labels]
+    others = np.append(False, foreign).view(np.uint8)[labels] if foreign.any() else np.zeros_like(own)
+    if (large | frames).any():
+        lost = np.append(False, (large | frames) & foreign)[labels]
+        for rival, _ in rivals:
+            lost[rival.grown(2, 2).window()] = False
+        if lost[rect.grown(-size / 4, -size / 3).window()].sum() > size:
+            return None
+    return (
+        (own, np.asarray(cv2.dilate(others, np.ones((5, 5), np.uint8)) & ~own, np.uint8), size) if own.any() else None
+    )
+
+
+def label_size(ink: Ink, count: int) -> float:
+    """Return the height of a line of a plate's type, from the ``count`` tallest pieces shaped like letters, or 0."""
+    widths, heights, areas = cv2.connectedComponentsWithStats(ink)[2][1:, 2:].T
+    letters = heights[
+        (heights > 4) & (widths > heights / 3) & (widths < 3 * heights) & (areas < 0.85 * widths * heights)
+    ]
+    return 1.55 * float(np.median(np.sort(letters)[-count:])) if len(letters) and count else 0.0
+
+
+def panels(ink: Ink) -> list[Rect]:
+    """Return the plots or pictures that stand side by side with nothing between them, or none if it is one thing."""
+    height, width = ink.shape
+    gutters = [(a + b) // 2 for a, b in runs(ink.max(axis=0) == 0) if b - a > GUTTER * width and a and b < width]
+    if not gutters:
+        return []
+    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
+    main = sorted(
+        (x, x + across)
+        for x, _, across, down, _ in stats.tolist()
+        if down > MAIN_PIECE * height and across > MAIN_PIECE * PANEL * width
+    )
+    blank = ink.max(axis=0) == 0
+    cuts = [
+        max(between, key=lambda x: int(np.argmin(blank[x:])))
+        for (_, end), (start, _) in pairwise(main)
+        if (between := [x for x in gutters if end < x < start])
+    ]
+    found = []
+    for left, right in pairwise([0, *cuts, width]):
+        x, y, across, down = cv2.boundingRect(ink[:, left:right])
+        if across < PANEL * width or not any(left <= a < right and b - a > MAIN_PIECE * across for a, b in main):
+            return []
+        found.append(
+            Rect(
+                max(left + x - SPECK, 0),
+                max(y - SPECK, 0),
+                min(left + x + across + SPECK, width),
+                min(y + down + SPECK, height),
+            )
+        )
+    return found if cuts else []
+
+
+def _depth(points: NDArray[np.floating], rect: Rect) -> NDArray[np.floating]:
+    """How far inside a rectangle each point is. It is negative outside."""
+    return np.asarray(np.minimum(points - (rect.x0, rect.y0), (rect.x1, rect.y1) - points).min(axis=1))
