@@ -63,6 +63,8 @@ class Query:
     """The kind that one of its words asks for, as in "overfitting picture"."""
     last: str = ""
     """The word that was typed last."""
+    documents: int = 0
+    """How many the index has."""
 
     @property
     def norm(self) -> float:
@@ -123,14 +125,8 @@ def parse(
     pairs = tuple(pair for pair in neighbours if all(t.known for t in pair) and any(t.essential for t in pair))
     scored = tuple(term for term in terms.values() if term.essential or not is_sentence)
     sought = KIND_WORDS[min(hints)] if hints else None
-    return Query(
-        scored,
-        phrases,
-        pairs[:MOST_TERMS],
-        SENTENCE if is_sentence else KEYWORDS,
-        sought,
-        sequence[-1] if sequence else "",
-    )
+    weights, last = SENTENCE if is_sentence else KEYWORDS, sequence[-1] if sequence else ""
+    return Query(scored, phrases, pairs[:MOST_TERMS], weights, sought, last, counted.size)
 
 
 def _typos(word: str, *, known: bool) -> int:

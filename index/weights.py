@@ -31,10 +31,6 @@ class Weights:
     """What a similarity at the embedder's floor adds."""
     file: float
     """The share of the mean score of a file's best pages that each of its pages gains."""
-    coverage: float
-    """What all of the query's words add to a similarity, in floors, when it is judged whether anything answers."""
-    absence: float
-    """What they take from it then, if none of the best pages has them."""
 
 
 KEYWORDS = Weights(
@@ -48,8 +44,6 @@ KEYWORDS = Weights(
     by_passage=True,
     meaning=4.0,
     file=0.0,
-    coverage=1.5,
-    absence=0.5,
 )
 """A few words name a subject. A page that has it as its title is about it, and hits from many files are welcome."""
 SENTENCE = Weights(
@@ -63,8 +57,6 @@ SENTENCE = Weights(
     by_passage=False,
     meaning=4.5,
     file=1.0,
-    coverage=6.0,
-    absence=0.0,
 )
 """A sentence says one thing of a subject. That is found in the body of a page, in a lecture that has more like it."""
 
@@ -88,11 +80,9 @@ AS_A_WHOLE = 0.2
 """The share of a page's similarity that is that of all its text. The rest is that of its best passage."""
 BEST_OF_FILE = 4
 """The pages by which a file is judged."""
-ENOUGH_WORDS = 0.6
-"""A page with this share of the query's words, by their rarity, answers it, whatever its meaning."""
 CORRECTED, BEGUN, BUT_FOR_A_SLIP = 0.75, 0.5, 0.4
-"""What a word counts towards that share if it was corrected, and if the page only has a longer one or one spelt much
-alike. The last word may be half typed, so a longer one counts in full there."""
+"""What a word counts towards a page's share of the query if it was corrected, and if the page only has a longer one
+or one spelt much alike. The last word may be half typed, so a longer one counts in full there."""
 CHANCE = 0.35
 """In floors. The nearest of n unrelated vectors is seldom more similar than this times the root of 2 ln n."""
 NEAR_ENOUGH = 0.6

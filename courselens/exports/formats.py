@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from courselens.errors import UsageError
 from courselens.exports.output import ZIP, Export
+from courselens.typos import check_choice
 
 if TYPE_CHECKING:
     from courselens.finding import View
@@ -67,8 +68,6 @@ def export(
 
 
 def format_named(name: str) -> Format:
-    from courselens.finding.questions import check_choice  # the command line imports this module as it starts
-
     check_choice("format", name, FORMATS)
     return FORMATS[name]
 

@@ -1,13 +1,13 @@
 """What can be asked, and the limits on it. A wrong question cannot be made: it raises `UsageError`."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from courselens.errors import UsageError
 from courselens.finding.records import Hit
-from courselens.typos import nearest
+from courselens.typos import check_choice
 from index.records import KINDS, Scope
 from pipeline_lib.formats import Medium
 from pipeline_lib.records import Scene
@@ -82,12 +82,6 @@ class Question:
                 f"paging ends at hit {MOST_HITS:,}, and this asks for hit {self.offset + self.top:,}: "
                 "add a word or a filter to narrow the search"
             )
-
-
-def check_choice(name: str, given: str, known: Collection[str]) -> None:
-    if given not in known:
-        given, choices = given[:40], list(map(str, known))
-        raise UsageError(f"the {name} must be one of {', '.join(choices)}, not {given!r}; {nearest(given, choices)}")
 
 
 def check_length(text: str) -> None:

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from courselens.finding import Hit, NotFound, Searcher, View
-from courselens.finding.questions import check_choice
 from courselens.jobs.options import in_force
 from courselens.learners import Action, Learner, Personaliser
 from courselens.learners.enrolments import read_enrolments
 from courselens.settings import Location, Settings
 from courselens.sources.patterns import comparable
+from courselens.typos import check_choice
 from pipeline_lib.records import Box
 
 

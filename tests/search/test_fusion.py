@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from index import vectors
+from index import conviction, vectors
 from index.analysis import located_words, words
 from index.completion import completions
 from index.context import embed
@@ -72,14 +72,17 @@ def test_nonsense_and_what_is_not_taught_get_no_hits(archive, query):
     assert archive.find(query) == []
 
 
-@pytest.mark.parametrize("query", ["fashion model", "worst pizza", "moon landing hoax"])
-def test_one_shared_word_makes_no_hit(archive, query):
-    assert rank(archive.text, query, Scope(OPEN), 10)
+@pytest.mark.parametrize("query", ["fashion model", "worst pizza"])
+def test_one_shared_word_makes_a_hit_only_in_a_small_archive(archive, monkeypatch, query):
+    assert archive.find(query)
+    monkeypatch.setattr(conviction, "LARGE_FROM", len(PAGES) - 1)
     assert archive.find(query) == []
 
 
+@pytest.mark.parametrize("large_from", [1, 1000])
 @pytest.mark.parametrize("query", ["gradient descent tutorial", "overfitting regularisation", "gradi desc"])
-def test_a_word_that_no_page_has_does_not_lose_the_subject(archive, query):
+def test_a_word_that_no_page_has_does_not_lose_the_subject(archive, monkeypatch, query, large_from):
+    monkeypatch.setattr(conviction, "LARGE_FROM", large_from)
     assert archive.find(query)[0].document.content == ("fit" if "overfit" in query else "descent")
 
 
