@@ -23,6 +23,7 @@ from courselens.sources.source import FileChangedError, Source, SourceFile
 from courselens.workers.link import Link
 from pipeline_lib.errors import ModelUnavailable
 from pipeline_lib.formats import Medium
+from pipeline_lib.media.limits import MAX_BYTES, check_bytes
 from pipeline_lib.models.hub import pinned
 
 PAGE_SECONDS, SPEECH_SHARE = 0.4, 0.1
@@ -99,6 +100,7 @@ class Extract:
 
     def _read_media(self, link: Link) -> str | Holding:
         """Store what needs the media, and return the file's content. For a copy, return the holding instead."""
+        check_bytes(self.file.size, MAX_BYTES.get(self.medium))  # before it is downloaded and hashed
         with self.source().fetch(self.file) as path:
             link.claim(content := content_of(path, self.medium))
             for copy in self.alike:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from courselens.errors import UsageError
-from courselens.library.catalogue import TRANSFERS
+from courselens.library.store import TRANSFERS
 from courselens.scratch import scratch_folder
 from courselens.services.access import S3_SCHEME
 from courselens.settings import Location, Settings, local_path

@@ -10,6 +10,7 @@ from courselens.jobs.checks import miscounted
 from courselens.jobs.locating import full_path
 from courselens.jobs.options import in_force
 from courselens.jobs.repair import Damage, mend, without
+from courselens.library.cache import IndexCache
 from courselens.library.inspection import ALTERED, MISSING, inspect_hashed, inspect_results
 from courselens.library.manifest import MANIFEST, Generation, Manifest, model_keys
 from courselens.library.snapshot import Library, Snapshot
@@ -44,6 +45,7 @@ class VerifyReport:
 def verify(*, library: Location | None = None, repair: bool = False, settings: Settings | None = None) -> VerifyReport:
     """Read the whole library. With `repair`, also discard what is damaged and rebuild the indices that need it."""
     opened = Library(in_force(settings, library))
+    IndexCache(opened.settings.cache, opened.store).heal()
     try:
         report, damage = _inspect(opened)
     except ManifestError as error:

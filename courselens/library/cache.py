@@ -16,11 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from courselens.errors import LibraryError
-from courselens.library.store import Store, get_by_hash, put_by_hash
+from courselens.library.store import HASH_LENGTH, Store, get_by_hash, put_by_hash
 from courselens.scratch import PREFIX, scratch_folder
 
 UNUSED_SECONDS = 3 * 24 * 3600
 """What has lain unused for longer than a weekend is deleted."""
+SWEEP_SECONDS = 3600
+"""Between two looks for it, each of which goes through the whole cache."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,13 @@ class IndexCache:
                     else:
                         _discard(path)
 
+    def heal(self) -> None:
+        """Delete all copies if one is no longer as it was fetched. Searches trust them without looking."""
+        for copy in self._home.glob("?" * HASH_LENGTH):
+            with self._reporting(), suppress(FileNotFoundError), copy.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != copy.name:
+                    self.clear()
+
     @property
     def _home(self) -> Path:
         library = hashlib.sha256(os.fsencode(self.store.location)).hexdigest()
@@ -99,6 +108,11 @@ class IndexCache:
         return copy
 
     def _sweep(self) -> None:
+        note = self._home.parent / "swept"
+        if note.exists() and time.time() - note.stat().st_mtime < SWEEP_SECONDS:
+            return
+        with suppress(OSError):
+            note.touch()
         for path in self._home.parent.glob("*/*"):
             with suppress(OSError):  # another process may be sweeping too
                 if time.time() - path.stat().st_mtime <= UNUSED_SECONDS:

@@ -4,20 +4,17 @@ import gzip
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from courselens.errors import LibraryError
-from courselens.library.store import Store, get_by_hash, put_by_hash
+from courselens.library.store import Store, get_by_hash, put_by_hash, side_by_side
 
 PART_ROWS = 1000
 """About how many rows a part has. A change writes only the parts that it touches."""
 KEPT_PARTS = 1024
 """A job keeps this many parts in memory: enough for every table of a library of 200,000 files."""
-TRANSFERS = 8
-"""Small objects that are read, written or deleted at once. On S3 their time goes in waiting."""
 
 
 @dataclass(frozen=True)
@@ -186,9 +183,8 @@ class Tables:
 
     def read(self, parts: Sequence[str], row: type[Row]) -> dict[str, Row]:
         """Return a table's rows by name."""
-        with ThreadPoolExecutor(TRANSFERS) as threads:
-            loaded = threads.map(lambda key: self._part(key, row), parts)
-            return {name: found for part in loaded for name, found in part.items()}
+        loaded = side_by_side(lambda key: self._part(key, row), parts)
+        return {name: found for part in loaded for name, found in part.items()}
 
     def write(self, rows: Mapping[str, Row], row: type[Row], earlier: Sequence[str] = ()) -> tuple[str, ...]:
         """Store a table, but for the parts that an earlier state of it has too. Equal rows give equal keys."""
@@ -204,8 +200,7 @@ class Tables:
             text = json.dumps([vars(part[name]) for name in sorted(part)])
             return put_by_hash(self._store, "catalogue", gzip.compress(text.encode(), compresslevel=3, mtime=0))
 
-        with ThreadPoolExecutor(TRANSFERS) as threads:
-            return tuple(threads.map(store, range(count)))
+        return tuple(side_by_side(store, range(count)))
 
     def _load(self, key: str, row: Any) -> dict[str, Any]:
         rows = json.loads(gzip.decompress(get_by_hash(self._store, key)))

@@ -2,15 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import PurePosixPath
 
 from courselens.errors import DamageError, LibraryError
-from courselens.library.catalogue import TRANSFERS
 from courselens.library.results import Result, content_folder
 from courselens.library.spares import SPARES
-from courselens.library.store import HASH_LENGTH, Store
+from courselens.library.store import HASH_LENGTH, Store, side_by_side
 
 MISSING, ALTERED = "is missing", "does not match its hash"
 HASHED_FOLDERS = ("catalogue/", "index/", "models/")
@@ -24,9 +22,8 @@ def inspect_hashed(store: Store, needed: Iterable[str]) -> Findings:
     """Check the objects that are named by their hash. An unused one counts too, since a writer may come to use it."""
     wanted = set(needed)
     keys = sorted(wanted.union(*(store.list(folder) for folder in (*HASHED_FOLDERS, SPARES))))
-    with ThreadPoolExecutor(TRANSFERS) as threads:
-        faults = threads.map(lambda key: _fault(store, key, key[-HASH_LENGTH:]), keys)
-        return {key: fault for key, fault in zip(keys, faults, strict=True) if fault != MISSING or key in wanted}
+    faults = side_by_side(lambda key: _fault(store, key, key[-HASH_LENGTH:]), keys)
+    return {key: fault for key, fault in zip(keys, faults, strict=True) if fault != MISSING or key in wanted}
 
 
 def inspect_results(store: Store, held: Mapping[str, set[str]]) -> tuple[Findings, set[tuple[str, str]]]:
@@ -34,11 +31,10 @@ def inspect_results(store: Store, held: Mapping[str, set[str]]) -> tuple[Finding
     contents = sorted(held.keys() | {parts[2] for key in store.list("content/") if len(parts := key.split("/")) > 3})
     findings: Findings = {}
     broken = set()
-    with ThreadPoolExecutor(TRANSFERS) as threads:
-        inspected = threads.map(partial(_inspect_content, store, held), contents)
-        for content, (found, recipes) in zip(contents, inspected, strict=True):
-            findings |= found
-            broken |= {(content, recipe) for recipe in recipes}
+    inspected = side_by_side(partial(_inspect_content, store, held), contents)
+    for content, (found, recipes) in zip(contents, inspected, strict=True):
+        findings |= found
+        broken |= {(content, recipe) for recipe in recipes}
     return findings, broken
 
 

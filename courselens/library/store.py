@@ -2,17 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from courselens.errors import LibraryError, damaged
 
+TRANSFERS = 8
+"""Small objects that are read, written or deleted at once. On S3 their time goes in waiting."""
 HASH_LENGTH = 64
 """The key of an object that is named by its hash ends in so many digits."""
 SEAL = "sha256"
 """The field in which a JSON object with a fixed name has the hash of its other fields."""
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +73,19 @@ class Store(Protocol):
 
     def has_sweeper(self) -> bool:
         """Tell whether any process may be `sweeping`. A store that cannot know says yes."""
+
+
+def side_by_side(transfer: Callable[[_Item], _Answer], items: Collection[_Item]) -> list[_Answer]:
+    """Return what a transfer gives for each item. After an error, or Ctrl-C, no further one starts."""
+    if len(items) <= 1:
+        return list(map(transfer, items))
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and a small library needs no threads
+
+    threads = ThreadPoolExecutor(TRANSFERS)
+    try:
+        return list(threads.map(transfer, items))
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def put_by_hash(store: Store, folder: str, data: bytes) -> str:

@@ -8,17 +8,15 @@ waits if it needs something that is announced, and then stores it afresh.
 import json
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from courselens.library.catalogue import TRANSFERS
 from courselens.library.manifest import Sweep
 from courselens.library.publish import ON_SERVER, Change, names_in, publish
 from courselens.library.results import folders_of
 from courselens.library.snapshot import Library, Snapshot
-from courselens.library.store import Stored, put_by_hash
+from courselens.library.store import Stored, put_by_hash, side_by_side
 
 DELETING_SECONDS = 30.0
 """No deletion starts later than this after its announcement."""
@@ -58,8 +56,8 @@ def sweep(library: Library, units: Units) -> list[Stored]:
     deleted: list[Stored] = []
     size = max(ROUND, len(waiting) // MOST_ROUNDS)
     while waiting:
-        with announced(library, waiting[:size]) as (_, doomed, deadline), ThreadPoolExecutor(TRANSFERS) as threads:
-            done = threads.map(partial(_delete, library, deadline), (units[name] for name in doomed))
+        with announced(library, waiting[:size]) as (_, doomed, deadline):
+            done = side_by_side(partial(_delete, library, deadline), [units[name] for name in doomed])
             left = {name: objects for name, objects in zip(doomed, done, strict=True) if objects}
         deleted += [stored for name in doomed for stored in units[name][len(left.get(name, ())) :]]
         units, waiting = {**units, **left}, [*left, *waiting[size:]]

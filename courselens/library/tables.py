@@ -1,11 +1,15 @@
 """The stages' records as Parquet, a row to a page or a cue. Rows pass in small batches, so memory stays flat."""
 
 import hashlib
+import os
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
+
+# Arrow reads this as it is imported. Its own allocator reserves a gigabyte, which counts under `ulimit -v`.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 import pyarrow as pa
 import pyarrow.parquet as pq

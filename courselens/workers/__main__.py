@@ -17,7 +17,7 @@ from typing import NoReturn
 
 from courselens.scratch import holding
 from courselens.workers.blame import blame
-from courselens.workers.link import SIGNALLED, Link, Postponed
+from courselens.workers.link import SIGNALLED, Advanced, Link, Postponed
 
 YOUNG_OBJECTS = 50_000
 """Between two collections of garbage. At Python's 700, loading the libraries spends a tenth of its time on them."""
@@ -33,6 +33,7 @@ def _work(connection: Connection, threads: int) -> NoReturn:
         while True:
             try:
                 task, pausing, memo = connection.recv()
+                connection.send(Advanced())
                 outcome = task(Link(connection, threads, pausing, memo))
             except Postponed:
                 continue

@@ -9,8 +9,8 @@ from courselens.errors import CourselensError, DamageError
 from courselens.workers.link import Failed, Outage
 from pipeline_lib.errors import MediaError, ToolError
 
-NO_MEMORY = "there is not enough memory to read it; with fewer workers each has more"
-
+_NO_MEMORY = "there is not enough memory to read it; with fewer workers each has more"
+_WHERE = "Temporary files go where TMPDIR says"
 _NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
 _PASSING = frozenset({errno.EIO, errno.ESTALE, errno.EMFILE, errno.ENFILE, errno.ETIMEDOUT})
 # onnxruntime, OpenCV and the dynamic loader have no type of error for it.
@@ -24,11 +24,9 @@ def blame(error: BaseException) -> Failed | Outage:
     for cause in _causes(error):
         number = cause.errno if isinstance(cause, OSError) else None
         if isinstance(cause, MemoryError) or number == errno.ENOMEM or _OUT_OF_MEMORY.search(str(cause)):
-            return Failed(NO_MEMORY, lasting=False, blameless=True)
+            return Failed(_NO_MEMORY, lasting=False, blameless=True)
         if number in _NO_ROOM:
-            return Failed(
-                f"a temporary or output file cannot be written: {os.strerror(number)}", lasting=False, blameless=True
-            )
+            return Failed(f"cannot write: {os.strerror(number)}. {_WHERE}", lasting=False, blameless=True)
         if number in _PASSING:
             return Failed(f"it cannot be read now: {os.strerror(number)}", lasting=False, blameless=True)
     if isinstance(error, ToolError | DamageError):

@@ -29,9 +29,9 @@ class Outage:
 
 @dataclass(frozen=True, slots=True)
 class Advanced:
-    """A sign of life, with the share of the task that is done."""
+    """A sign of life, with the share of the task that is done. The first, which has none, says that it has begun."""
 
-    share: float
+    share: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,8 @@ from courselens.workers.process import WorkerProcess, stop_all
 
 POLL_SECONDS = 0.5
 """How often the pool looks for stalls and reports progress while no worker has anything to say."""
+START_SECONDS = 60.0
+"""What a worker may take to begin a task, on a machine that is swapping or very busy."""
 SLOWEST_BYTES_A_SECOND = 1_000_000
 """Hashing a large file or scanning a recording with no slides gives no sign of life, so size earns more patience."""
 MOST_THREADS = 4
@@ -36,7 +38,7 @@ class Task(Protocol[Outcome]):
 @dataclass
 class _Running:
     task: int
-    heard: float = field(default_factory=time.monotonic)
+    heard: float = field(default_factory=lambda: time.monotonic() + START_SECONDS)
     claim: str | None = None
 
 
@@ -145,7 +147,7 @@ class _Pool(Generic[Outcome]):
         try:
             message = worker.connection.recv()
             if isinstance(message, Advanced):
-                self._shares[state.task] = message.share
+                self._shares[state.task] = max(message.share or 0.0, self._shares.get(state.task, 0.0))
             elif isinstance(message, Claim):
                 return self._answer(worker, state, message.key)
             else:

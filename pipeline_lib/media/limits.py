@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pipeline_lib.errors import MediaError
+from pipeline_lib.formats import Medium
 
 MEBIBYTE = 2**20
 
@@ -25,6 +26,14 @@ MAX_PARTS = 100_000
 MAX_MARKUP_BYTES = 256 * MEBIBYTE
 """The XML parts of a zipped Office file, which swell in memory. A deck of 1,000 slides has about 20 mebibytes."""
 
+MAX_BYTES = {
+    Medium.PDF: MAX_DOCUMENT_BYTES,
+    Medium.OFFICE: MAX_DOCUMENT_BYTES,
+    Medium.IMAGE: MAX_IMAGE_BYTES,
+    Medium.CAPTIONS: MAX_CAPTION_BYTES,
+}
+"""A recording is limited by its length instead."""
+
 
 def check_size(path: Path, limit: int) -> None:
     """Raise `MediaError` if the file is missing, unreadable, empty or longer than `limit` bytes."""
@@ -35,7 +44,12 @@ def check_size(path: Path, limit: int) -> None:
         raise MediaError(f"the file cannot be opened: {error.strerror}") from error
     if size == 0:
         raise MediaError("the file is empty")
-    if size > limit:
+    check_bytes(size, limit)
+
+
+def check_bytes(size: int, limit: int | None) -> None:
+    """Raise `MediaError` if a file of this size is over a limit."""
+    if limit is not None and size > limit:
         raise MediaError(f"the file takes {size / MEBIBYTE:,.0f} MiB, over the limit of {limit // MEBIBYTE:,} MiB")
 
 

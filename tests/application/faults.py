@@ -76,3 +76,32 @@ class Overwritten(Extract):
 
         captions.read_cues = replace_and_read
         return super().source()
+
+
+class Decoding(Extract):
+    """A task whose decoder goes wrong on a file that is named after the fault."""
+
+    def __call__(self, link):
+        fault = Path(self.file.path).stem
+        if fault == "starved":  # a reader takes this for damage to its file
+            limits = resource.getrlimit(resource.RLIMIT_DATA)
+            resource.setrlimit(resource.RLIMIT_DATA, (1, limits[1]))
+            try:
+                bytearray(1 << 30)
+            except MemoryError as error:
+                resource.setrlimit(resource.RLIMIT_DATA, limits)
+                raise MediaError("the file is damaged") from error
+        Act(fault)(link)
+        return super().__call__(link)
+
+
+@dataclass(frozen=True)
+class Twofold:
+    """A task that pauses halfway."""
+
+    name: str
+    file = SourceFile("twofold.pdf", 0, "")
+
+    def __call__(self, link):
+        link.pause(f"half of {self.name}", 1.0)
+        return link.memo

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from courselens import add_model, ingest, list_models, reindex, rollback, search, verify
 from courselens.cli.commands import app
-from courselens.library.manifest import swap_manifest
+from courselens.library.manifest import MANIFEST, swap_manifest
 from pipeline_lib import versions
 from tests.application.making import LIBRARY, captions, deck, follow, found, misreading, snapshot, stamps, write
 
@@ -32,6 +32,7 @@ def archive(source, monkeypatch):
 
 
 TARGETS = {
+    "manifest": lambda _: LIBRARY / MANIFEST,
     "picture": lambda _: next(LIBRARY.glob("content/**/*.jpg")),
     "words": lambda _: next(LIBRARY.glob("content/**/words.parquet")),
     "codes": lambda _: next(LIBRARY.glob("content/**/codes.parquet")),

@@ -9,9 +9,10 @@ import psutil
 
 from courselens.progress import Progress
 from courselens.settings import load_settings
-from courselens.workers.link import Failed
+from courselens.workers.agenda import LAST_TASKS, Agenda, Turn
+from courselens.workers.link import Failed, Pause
 from courselens.workers.pool import run_tasks
-from tests.application.faults import Act
+from tests.application.faults import Act, Twofold
 from tests.application.watching import all_ended, wait_until
 
 
@@ -60,6 +61,24 @@ def test_a_hung_worker_and_its_child_and_its_files_do_not_outlive_a_killed_paren
     worker, child, scratch = Path("hanging").read_text().split(maxsplit=2)
     assert all_ended([int(worker), int(child)])
     assert wait_until(lambda: not Path(scratch).exists())
+
+
+def test_the_last_tasks_are_finished_by_their_real_length_and_the_others_in_order():
+    sizes = [0, 0, *range(2 * LAST_TASKS)]
+    agenda, last = Agenda(sizes, 2, ()), range(2, len(sizes))
+    assert [agenda.take(), agenda.take()] == [Turn(0), Turn(1)]
+    for task in reversed(last):
+        assert agenda.take() == Turn(task, pausing=True)
+        agenda.pause(task, Pause(str(task), seconds=100 - task))
+    assert list(iter(agenda.take, None)) == [Turn(task, memo=str(task)) for task in last] and not agenda
+
+
+def test_a_task_that_waits_for_another_runs_up_to_its_pause_meanwhile():
+    waiting, ended = {0}, []
+    for index, outcome in run_tasks([Twofold("video"), Twofold("deck")], load_settings(workers=2), None, None, waiting):
+        ended.append((index, outcome))
+        waiting.clear()
+    assert ended == [(1, None), (0, "half of video")]
 
 
 def test_time_left_follows_the_share_of_work_and_not_of_files():

@@ -6,13 +6,18 @@ a media player, and their poster frames are parts of their own. Equations are re
 
 import posixpath
 import shutil
+import warnings
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import ZipFile, ZipInfo
 
 from lxml import etree
+from PIL import Image
 
+from pipeline_lib.errors import MediaError
 from pipeline_lib.formats import Medium, medium_of
+from pipeline_lib.media.limits import MAX_PIXELS, check_pixels
 from pipeline_lib.media.office.equations import show_equations
 from pipeline_lib.media.office.package import Element, Package, open_package
 
@@ -25,6 +30,7 @@ _DRAWING_FIELD = "{http://schemas.openxmlformats.org/drawingml/2006/main}fld"
 # OpenDocument keeps a picture or the text of each beside the link, and that is shown when the link is gone.
 _LINKED_DOCUMENTS = "applet", "floating-frame", "object", "object-ole", "plugin", "section-source"
 _SOUNDS = ".aac", ".aif", ".aiff", ".m4a", ".mp3", ".ogg", ".wav", ".wma"
+_PICTURES = "PNG", "JPEG", "GIF", "TIFF", "BMP"
 _MARKUP = ".xml", ".rels", ".svg"
 
 
@@ -38,9 +44,19 @@ def write_isolated(source: Path, target: Path) -> None:
             elif (markup := _isolated_markup(package, name)) is not None:
                 copy.writestr(entry, markup)
             else:
+                _check_picture(package, name)
                 entry.file_size = package.archive.getinfo(name).file_size
                 with package.archive.open(name) as part, copy.open(entry, "w") as out:
                     shutil.copyfileobj(part, out)
+
+
+def _check_picture(package: Package, name: str) -> None:
+    """LibreOffice would unpack a picture of any size. One that Pillow cannot make out is left to it."""
+    with package.archive.open(name) as part, suppress(OSError, ValueError), warnings.catch_warnings(action="ignore"):
+        try:
+            check_pixels(*Image.open(part, formats=_PICTURES).size)
+        except Image.DecompressionBombError as error:
+            raise MediaError(f"a picture is over the limit of {MAX_PIXELS:,} pixels") from error
 
 
 def _isolated_markup(package: Package, name: str) -> bytes | None:

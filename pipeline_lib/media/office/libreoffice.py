@@ -21,6 +21,8 @@ CONVERSION_SECONDS = 300.0
 """A deck of a hundred slides takes well under a minute."""
 SECONDS_PER_MEBIBYTE = 2.0
 """Added for large files, whose pictures take time to compress."""
+SPARE_BYTES = 32 * MEBIBYTE
+"""With less than this and the file's size left after a conversion, LibreOffice's own files may not have fitted."""
 
 _NOT_INSTALLED = (
     "LibreOffice is needed to read this file, and was not found. Install it with "
@@ -88,6 +90,9 @@ class LibreOffice:
         ]
         print(json.dumps([command, seconds, _sockets(profile)]), file=self.orders, flush=True)
         status = _answer(self.answers)
+        # Short of room it leaves out pictures, or the whole result, and still reports success.
+        if shutil.disk_usage(self.folder).free < SPARE_BYTES + source.stat().st_size:
+            raise ToolError("the temporary folder has too little room to convert it; TMPDIR names another")
         result = source.with_suffix(f".{suffix}")
         if status is None:
             raise ToolError(f"LibreOffice did not finish within {seconds:.0f} seconds")

@@ -1,5 +1,6 @@
 """Reads from a deck's own markup which of its slides are hidden."""
 
+from pipeline_lib.media.limits import check_pages
 from pipeline_lib.media.office.formats import Format
 from pipeline_lib.media.office.package import Package
 
@@ -15,13 +16,13 @@ def shown_slides(package: Package, kind: Format) -> list[bool]:
 def _shown_in_pptx(package: Package) -> list[bool]:
     main = package.main_part() or ""
     related = package.related(main)
-    shown = []
-    for entry in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"):
-        # The namespace of the relationship's id differs between transitional and strict files.
-        link = next((value for name, value in entry.items() if name.endswith("}id")), "")
-        _, part = related.get(link, ("", link))
-        shown.append(package.xml(part).get("show") not in ("0", "false"))
-    return shown
+    entries = package.xml(main).findall("{*}sldIdLst/{*}sldId")
+    check_pages(len(entries))
+    # The namespace of the relationship's id differs between transitional and strict files.
+    links = [next((value for name, value in entry.items() if name.endswith("}id")), "") for entry in entries]
+    parts = [related.get(link, ("", link))[1] for link in links]
+    shown = {part: package.xml(part).get("show") not in ("0", "false") for part in set(parts)}
+    return [shown[part] for part in parts]
 
 
 def _shown_in_odp(package: Package) -> list[bool]:
