@@ -2,7 +2,7 @@
 
 PAGES = "3"
 """Media file to pages."""
-WORDS = "1"
+WORDS = "2"
 """Pages to lines of text."""
 REGIONS = "2"
 """Pages and their lines to regions and scenes. It also stands for the weights of `pipeline_lib.retarget`."""
@@ -16,6 +16,6 @@ VECTORS = "1"
 """Texts to vectors, for any embedder."""
 
 WORDS_MODEL = "lines1"
-"""Names the line detector and the recogniser that come with the program."""
+"""Names the line detector, the skimmer and the recogniser that come with the program."""
 REGIONS_MODEL = "slides1"
 """Names the regions model that comes with the program."""
