@@ -4,6 +4,7 @@ import logging
 import subprocess
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from click.shell_completion import ShellComplete
@@ -81,11 +82,12 @@ def test_a_mistyped_variable_is_refused_without_its_value(monkeypatch):
 
 
 def test_a_foreign_variable_is_named_once_and_a_line_end_is_no_part_of_a_value(monkeypatch, caplog):
-    for name, value in {"WEB_SERVICE_HOST": "x", "AIRFLOW_POOL": "x", "LIBRARY": "shelf\r"}.items():
+    foreign = f"{uuid4().hex.upper()}_SERVICE_HOST"  # one that this process cannot have met
+    for name, value in {foreign: "x", "AIRFLOW_POOL": "x", "LIBRARY": "shelf\r"}.items():
         monkeypatch.setenv(f"COURSELENS_{name}", value)
     with caplog.at_level(logging.WARNING):
         assert load_settings().library == load_settings().library == "shelf"
-    assert caplog.text.count("COURSELENS_WEB_SERVICE_HOST") == 1 and "POOL" not in caplog.text
+    assert caplog.text.count(foreign) == 1 and "POOL" not in caplog.text
 
 
 @pytest.mark.parametrize(
