@@ -3,7 +3,7 @@
 python -m benchmarks.retarget slides|storybooks [--count N] [--small] [--alone] [--sheet FILE]
 
 It reads the corpus that COURSELENS_CORPUS names. --small fits slides to 720p instead of 1080p, --alone leaves out
-the peers, and --sheet draws a contact sheet.
+all peers but the letterbox, and --sheet draws a contact sheet.
 """
 
 import argparse
@@ -34,6 +34,8 @@ from pipeline_lib.training.retarget.storybooks import storybooks
 SHAPES = {"4:3": (1440, 1080), "1:1": (1080, 1080), "9:16": (1080, 1920)}
 SMALL_SHAPES = {"4:3": (1024, 768), "1:1": (768, 768), "9:16": (720, 1280)}
 NARROWED = 0.6
+PICTURE_SHAPES = ((360, 640), (640, 480), (640, 360))
+"""Each row of the contact sheet ends with these."""
 RIGID = (Kind.TITLE, Kind.TEXT, Kind.FORMULA, Kind.HANDWRITING)
 TILE = 240
 
@@ -91,9 +93,18 @@ def pictures(corpus, count, methods, held_out=True):
             faces = [fitted.scales(box) for box in book.faces]
             own["faces"] += [shown >= 0.9 for shown, _, _ in faces]
             own["true"] += [shown >= 0.9 and abs(x / y - 1) < 0.03 for shown, x, y in faces]
+            own["shaped"] += [abs(x / y - 1) < 0.03 for shown, x, y in faces if shown]
             sheet[-1].append(fitted.pixels)
+        sheet[-1] += [source.fitted(OURS, size).pixels for size in PICTURE_SHAPES]
     print(f"{len(sheet)} pictures, {len(own['whole'])} subjects, {len(own['faces'])} faces")
-    heading("", "Salient area kept", "Subjects uncut", "Faces uncut", "Faces uncut and within 3%")
+    heading(
+        "",
+        "Salient area kept",
+        "Subjects uncut",
+        "Faces uncut",
+        "Faces uncut and within 3%",
+        "Of those shown, within 3%",
+    )
     for method in methods:
         row(method, *(f"{np.mean(each):.3f}" for each in scores[method].values()))
     return sheet
@@ -141,6 +152,6 @@ if __name__ == "__main__":
     run = (
         partial(slides, shapes=SMALL_SHAPES if options.small else SHAPES) if options.material == "slides" else pictures
     )
-    drawn = run(Path(os.environ["COURSELENS_CORPUS"]), options.count, METHODS[:1] if options.alone else METHODS)
+    drawn = run(Path(os.environ["COURSELENS_CORPUS"]), options.count, (OURS, "Letterbox") if options.alone else METHODS)
     if options.sheet:
         _draw(drawn, options.sheet)

@@ -39,7 +39,7 @@ class Source:
         self.height, self.width = pixels.shape[:2]
 
     def fitted(self, method, size):
-        """The result may be narrower than the source, but not wider."""
+        """A peer's result may be narrower than the source, but not wider."""
         across, down = size[0] / self.width, size[1] / self.height
         if method == OURS:
             return self._ours(size)

@@ -11,7 +11,7 @@ from pipeline_lib.records import Kind
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.inks import ink_of, label_size, own_letters, panels
 from pipeline_lib.retarget.layouts import Colour, common_colour, in_shares, rim_colour
-from pipeline_lib.retarget.parts import WRAPPED, Part
+from pipeline_lib.retarget.parts import LABELLED, WRAPPED, Part
 from pipeline_lib.retarget.rows import Row, find_rows
 from pipeline_lib.retarget.words import LONGEST_UNSPACED, LONGEST_WORD, Paragraph, listing, paragraphs
 
@@ -21,8 +21,6 @@ FORMULA_GAP = 0.3
 """In sizes. A formula of one row may be broken at a gap this wide, as beside a relation or a sum."""
 SMALLEST_TYPE, MOST_INK = 6, 0.5
 """Text under this many pixels high, or with more of its region inked, cannot be cut into words."""
-LABELLED = 8
-"""Letters. OCR finds a stray one or two in many a drawing."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

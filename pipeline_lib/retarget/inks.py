@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from pipeline_lib.raster import Pixels
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.layouts import Colour
-from pipeline_lib.retarget.rows import TALLEST_LETTERS, Ink, runs
+from pipeline_lib.retarget.rows import Ink, components, grown, runs
 
 FRAME = 0.85
 """A thin outline that spans this much of a text, both ways, is no letter."""
+INTRUDER = 1.75
+"""In sizes. What comes in from outside and is taller, or four times as wide, is no letter either."""
 SPECK = 3
 """Pixels of ink. Compression leaves smaller ones around strong letters."""
 GUTTER, PANEL, MAIN_PIECE = 0.02, 0.2, 0.55
@@ -33,8 +35,8 @@ def own_letters(ink: Ink, rect: Rect, rivals: Sequence[tuple[Rect, bool]]) -> tu
 
     ``rivals`` are the other parts in view, each with whether it may own a letter that lies in both.
     """
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(ink)
-    (x, y, widths, heights, areas), centres = stats[1:].T, centres[1:]
+    labels, stats, centres = components(ink)
+    x, y, widths, heights, areas = stats.T
     depth = _depth(centres, rect)
     cut = (np.minimum(x, y) == 0) | (x + widths == ink.shape[1]) | (y + heights == ink.shape[0])
     frames = (widths > FRAME * rect.width) & (heights > FRAME * rect.height) & (areas < widths * heights / 5)
@@ -47,24 +49,22 @@ def own_letters(ink: Ink, rect: Rect, rivals: Sequence[tuple[Rect, bool]]) -> tu
     if not len(letters):
         return None
     size = 1.3 * float(np.quantile(letters, 0.85))
-    large = cut & (np.maximum(heights, widths / 4) > TALLEST_LETTERS * size * 0.8)
+    large = cut & (np.maximum(heights, widths / 4) > INTRUDER * size)
     foreign |= large
     own = np.append(False, ~foreign & (areas >= SPECK)).view(np.uint8)[labels]
     others = np.append(False, foreign).view(np.uint8)[labels] if foreign.any() else np.zeros_like(own)
-    if (large | frames).any():
+    if (large | frames).any():  # letters may have run into them, and would be lost with them
         lost = np.append(False, (large | frames) & foreign)[labels]
         for rival, _ in rivals:
             lost[rival.grown(2, 2).window()] = False
         if lost[rect.grown(-size / 4, -size / 3).window()].sum() > size:
             return None
-    return (
-        (own, np.asarray(cv2.dilate(others, np.ones((5, 5), np.uint8)) & ~own, np.uint8), size) if own.any() else None
-    )
+    return (own, grown(others, 2) & ~own, size) if own.any() else None
 
 
 def label_size(ink: Ink, count: int) -> float:
     """Return the height of a line of a plate's type, from the ``count`` tallest pieces shaped like letters, or 0."""
-    widths, heights, areas = cv2.connectedComponentsWithStats(ink)[2][1:, 2:].T
+    widths, heights, areas = components(ink)[1][:, 2:].T
     letters = heights[
         (heights > 4) & (widths > heights / 3) & (widths < 3 * heights) & (areas < 0.85 * widths * heights)
     ]
@@ -74,34 +74,21 @@ def label_size(ink: Ink, count: int) -> float:
 def panels(ink: Ink) -> list[Rect]:
     """Return the plots or pictures that stand side by side with nothing between them, or none if it is one thing."""
     height, width = ink.shape
-    gutters = [(a + b) // 2 for a, b in runs(ink.max(axis=0) == 0) if b - a > GUTTER * width and a and b < width]
+    gutters = [
+        (b - a, (a + b) // 2) for a, b in runs(ink.max(axis=0) == 0) if b - a > GUTTER * width and a and b < width
+    ]
     if not gutters:
         return []
-    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
-    main = sorted(
-        (x, x + across)
-        for x, _, across, down, _ in stats.tolist()
-        if down > MAIN_PIECE * height and across > MAIN_PIECE * PANEL * width
-    )
-    blank = ink.max(axis=0) == 0
-    cuts = [
-        max(between, key=lambda x: int(np.argmin(blank[x:])))
-        for (_, end), (start, _) in pairwise(main)
-        if (between := [x for x in gutters if end < x < start])
-    ]
-    found = []
+    x, _, across, down, _ = components(ink)[1].T
+    large = (down > MAIN_PIECE * height) & (across > MAIN_PIECE * PANEL * width)
+    main = sorted(zip(x[large].tolist(), (x + across)[large].tolist(), strict=True))
+    between = ([each for each in gutters if end < each[1] < start] for (_, end), (start, _) in pairwise(main))
+    cuts, found = [max(each)[1] for each in between if each], []
     for left, right in pairwise([0, *cuts, width]):
-        x, y, across, down = cv2.boundingRect(ink[:, left:right])
-        if across < PANEL * width or not any(left <= a < right and b - a > MAIN_PIECE * across for a, b in main):
+        x0, y0, wide, high = cv2.boundingRect(ink[:, left:right])
+        if wide < PANEL * width or not any(left <= a < right and b - a > MAIN_PIECE * wide for a, b in main):
             return []
-        found.append(
-            Rect(
-                max(left + x - SPECK, 0),
-                max(y - SPECK, 0),
-                min(left + x + across + SPECK, width),
-                min(y + down + SPECK, height),
-            )
-        )
+        found.append(Rect(left + x0, y0, left + x0 + wide, y0 + high))
     return found if cuts else []
 
 

@@ -17,14 +17,14 @@ EDGE = 30
 """Levels between neighbours, in any colour, that make an edge."""
 SPECK, SMALL, THIN, RIM = 4, 18, 5, 9
 """The longer side of noise and of a bullet or a letter, the thickness of a rule, and of a frame with its shadow."""
-BAND = 0.9
+BAND = 0.975
 """Of the width: a level edge this long is the template's, and must not tie together all that touches it."""
 BUSY = 0.2
 """What runs off the page is the template's art, unless edges fill this much of it, as in a photograph."""
 CLOSED, PLAIN = 0.9, 0.85
 """A frame encloses this much of its box, and has this much of its ink on its rim or in level lines."""
-MOST_MARKS = 400
-"""A page with more has a textured ground, or regions that missed most of it."""
+MOST_MARKS, MOST_ART = 400, 0.08
+"""A page with more marks, or with art on more of it, lies on a picture or has regions that missed most of it."""
 
 
 class Shape(Enum):
@@ -57,13 +57,15 @@ class Mark:
 
 
 def find_marks(pixels: Pixels, rects: Sequence[Rect]) -> list[Mark] | None:
-    """Return None if there are too many to make sense of."""
+    """Return None if there is too much to make sense of."""
     step = max(pixels.shape[:2]) / VIEW
     edges, inside = _edges(pixels, step), [rect.times(1 / step) for rect in rects]
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(edges)
     outside = edges.copy()
     for rect in inside:
         outside[rect.grown(2, 2).window()] = 0
+    art, bands = cv2.countNonZero(outside), edges.mean(axis=1) > BAND
+    edges[bands] = outside[bands] = 0
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(edges)
     found = np.flatnonzero(
         (np.bincount(labels[outside > 0], minlength=count) >= SPECK) & (stats[:, 2:4].max(1) > SPECK)
     )
@@ -81,15 +83,14 @@ def find_marks(pixels: Pixels, rects: Sequence[Rect]) -> list[Mark] | None:
             points = (np.argwhere(own)[:, ::-1] + (x + 0.5, y + 0.5)) * step
             rect = Rect(*points.min(axis=0).tolist(), *points.max(axis=0).tolist()).grown(step / 2, step / 2)
             marks.append(Mark(_shape(own, body, rect.times(1 / step), bool(holds)), rect, points, holds))
-    return marks
+            art -= len(points)
+    return marks if art < MOST_ART * edges.size else None
 
 
 def _edges(pixels: Pixels, step: float) -> Pixels:
     view = shrink(pixels, *(max(round(side / step), 1) for side in pixels.shape[1::-1]))
     blue, green, red = cv2.split(cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
-    edges = (cv2.max(cv2.max(blue, green), red) > EDGE).view(np.uint8)
-    edges[edges.mean(axis=1) > BAND] = 0
-    return edges
+    return (cv2.max(cv2.max(blue, green), red) > EDGE).view(np.uint8)
 
 
 def _filled(outline: Pixels) -> Pixels:

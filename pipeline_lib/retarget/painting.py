@@ -12,13 +12,13 @@ from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.blocks import Block
 from pipeline_lib.retarget.layouts import Colour, Piece, Size, filled, scaled
 from pipeline_lib.retarget.parts import ASIDE
+from pipeline_lib.retarget.rows import grown
 from pipeline_lib.retarget.typesetting import Setting
 
 SAME_GROUND = 40
 """Levels. A ground that is nearer than this to the page's is the same one, in other light."""
 OUTLINE = (150, 150, 150)
 """Around a close-up. It shows on any ground."""
-_AROUND = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Reflow:
                 if block.kind is not Kind.FIGURE and block.kind not in ASIDE:
                     result[self._panel(setting, above).window()] = ground
             elif block.rows and shift.any():
-                crop, ground = cv2.add(crop, (*shift.tolist(), 0)), self.ground  # type: ignore[call-overload]
+                crop, ground = np.asarray(cv2.add(crop, (*shift.tolist(), 0)), np.uint8), self.ground
             above = setting
             _paste(result, _layers(crop, setting, ground), setting)
             if block.close_up and block.size:
@@ -77,10 +77,7 @@ def _layers(crop: Pixels, setting: Setting, ground: Colour) -> list[Pixels]:
     for at, row in enumerate(rows):
         inks[at % 2, row.top : row.bottom] |= row.ink
     blank = filled(crop.shape[1::-1], ground)
-    masks = (
-        cv2.dilate(other, _AROUND, iterations=2) & ~cv2.dilate(own, _AROUND) | other
-        for own, other in (inks, inks[::-1])
-    )
+    masks = (grown(other, 2) & ~grown(own, 1) | other for own, other in (inks, inks[::-1]))
     return [np.asarray(cv2.copyTo(blank, mask, crop.copy()), np.uint8) for mask in masks]
 
 

@@ -7,15 +7,16 @@ from pipeline_lib.models.runtime import Engine
 from pipeline_lib.raster import Pixels
 from pipeline_lib.records import Box, Kind, Point, Region, Scene
 from pipeline_lib.regions.geometry import Rect
-from pipeline_lib.retarget.blocks import LABELLED, find_blocks
+from pipeline_lib.retarget.blocks import find_blocks
 from pipeline_lib.retarget.gaze import Gaze, backbone_levels, first_patch, trace
 from pipeline_lib.retarget.glance import glance
+from pipeline_lib.retarget.grouping import find_parts
 from pipeline_lib.retarget.importance import Importance, importance
 from pipeline_lib.retarget.layouts import Layout, Size, in_pixels, in_shares
 from pipeline_lib.retarget.model import shipped
 from pipeline_lib.retarget.objects import by_cell
 from pipeline_lib.retarget.painting import Reflow
-from pipeline_lib.retarget.parts import Part, find_parts, letters_of
+from pipeline_lib.retarget.parts import LABELLED, Part
 from pipeline_lib.retarget.reflow import reflow
 from pipeline_lib.retarget.scenes import PICTURES, scene_of
 from pipeline_lib.retarget.warp import Warp, warp_page, warp_picture
@@ -24,7 +25,7 @@ WORTH_REFLOWING = 1.1
 """How much larger than in the warp the content must get, to make up for losing the page's arrangement."""
 SAME_SHAPE = 1.05
 """Within this ratio of aspects, a page is left as it was arranged."""
-MOST_REGIONS = 200
+MOST_REGIONS = 80
 """A page with more is a poster or a map, whose arrangement is its meaning."""
 SMALLEST_REFLOW = 120
 """Pixels across. No type can be read in less."""
@@ -92,12 +93,12 @@ def _rigid(pixels: Pixels, boxes: Sequence[Box]) -> list[Rect]:
 
 def _is_lettering(region: Region) -> bool:
     """Where a labelled figure's letters lie is not known, so all of it keeps its proportions."""
-    return letters_of(region) >= (LABELLED if region.kind is Kind.FIGURE else 2)
+    return sum(map(str.isalnum, region.text)) >= (LABELLED if region.kind is Kind.FIGURE else 2)
 
 
 def _better_reflow(pixels: Pixels, warp: Warp, parts: Sequence[Part], focus: Point | None) -> Reflow | None:
     narrowing = pixels.shape[1] / pixels.shape[0] / (warp.size[0] / warp.size[1])
-    if narrowing < SAME_SHAPE or min(warp.size) < SMALLEST_REFLOW or len(parts) > MOST_REGIONS:
+    if narrowing < SAME_SHAPE or min(warp.size) < SMALLEST_REFLOW or len(parts) > 2 * MOST_REGIONS:
         return None
     person = sum(part.rect.area * (1 if part.kind is Kind.PRESENTER else -1) for part in parts) > 0
     if person and not focus:  # a view of a person in a room is no page to be taken apart

@@ -25,8 +25,8 @@ GAINS = (0.6, 12.0)
 """Over the letterboxed page, the scales that are searched. `Sizing` stops each block well before the second."""
 DEEPEST_INDENT = 0.1
 """Of the page's width. A text that begins further in is in another column."""
-CLOSE_UPS = (0.56, 0.65)
-"""Of a wide plate, the share in each of its two close-ups: the least for which there is room."""
+CLOSE_UPS = ((0.56, 1), (0.56, 0.6), (0.62, 0.6), (0.7, 0.6))
+"""Of a wide plate: the share in each of its two close-ups, and the scale of the whole above them, best first."""
 _HALVINGS = 8
 
 
@@ -42,15 +42,18 @@ class _Trial:
     """The enlarged parts that follow a plate."""
     scale: float
     gap: float = 1
+    overview: float = 1
 
     def settings(self) -> list[Setting]:
         """Return none if they do not fit."""
         margin = self.area.x0
 
         def set_one(block: Block, top: float, left: float, room: float) -> list[Setting]:
-            found = [set_block(block, self.sizing.of(block, self.scale), top, left, room, self.indents.get(block, 0))]
-            for detail in self.details.get(block, ()):
-                found.append(set_block(detail, found[0].scale * FOCUS**2, bottom_of(found) + margin, left, room))
+            whole = set_block(block, self.sizing.of(block, self.scale), top, left, room, self.indents.get(block, 0))
+            details = self.details.get(block, ())
+            found = [set_block(block, whole.scale * self.overview, top, left, room) if details else whole]
+            for detail in details:
+                found.append(set_block(detail, whole.scale * FOCUS**2, bottom_of(found) + margin, left, room))
             return found
 
         columns = Columns(lambda block: self.sizing.of(block, self.scale), set_one, self.gap * margin, 1.5 * margin)
@@ -68,7 +71,10 @@ class _Trial:
         """Spend the room that is left on close-ups of wide plates, and then on the gaps."""
         best = self
         for block in [each.block for each in self.settings() if not self.details and self.sizing.is_cramped(each)]:
-            closer = (replace(best, details={**best.details, block: _close_ups(block, each)}) for each in CLOSE_UPS)
+            closer = (
+                replace(best, details={**best.details, block: _close_ups(block, share)}, overview=scale)
+                for share, scale in CLOSE_UPS
+            )
             best = next(filter(_Trial.settings, closer), best)
         return next(filter(_Trial.settings, [replace(best, gap=gap) for gap in GAPS]), best)
 

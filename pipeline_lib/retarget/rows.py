@@ -36,6 +36,16 @@ def runs(inked: NDArray[np.bool_]) -> list[list[int]]:
     return ends
 
 
+def components(ink: Ink) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
+    """Return each pixel's piece, from 1, and each piece's x, y, width, height and area, and its centre."""
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(ink)
+    return np.asarray(labels, np.int32), np.asarray(stats[1:], np.int32), np.asarray(centres[1:], np.float64)
+
+
+def grown(ink: Ink, by: int) -> Ink:
+    return np.asarray(cv2.dilate(ink, np.ones((2 * by + 1, 2 * by + 1), np.uint8)), np.uint8)
+
+
 def find_rows(ink: Ink, size: float, *, printed: bool = True) -> list[Row]:
     """A pen's rows slant and its strokes run from one to the next, so only blank paper parts them."""
     rows = []
@@ -56,8 +66,8 @@ def _bands(ink: Ink, size: float) -> list[list[int]]:
 
 
 def _parted(band: Row, size: float) -> list[Row]:
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(band.ink)
-    stats, centres = stats[1:], centres[1:, 1]
+    labels, stats, centres = components(band.ink)
+    centres = centres[:, 1]
     middles = _middles(stats, centres, size, len(band.ink))
     if len(middles) < 2:
         return [Row(band.top, band.ink)]

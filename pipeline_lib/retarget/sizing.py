@@ -23,8 +23,9 @@ SMALL_PRINT = 1.6
 PICTURE_START, PICTURE_GROWTHS = 0.85, (0.2, 0.9)
 """A figure gives up a little room at first, and then grows by one of these powers of the text's gain."""
 PAGE_LETTERS = 300
-"""A picture that fills the page is worth this many."""
+"""A picture that fills the page is worth this many letters."""
 MOST_GAIN = 4.0
+"""Over the letterboxed page. Anything would look blurred beyond it."""
 FOCUS = 1.5
 """By how much more the text in focus is enlarged. Of a plate, a detail is added at the square of this."""
 
@@ -48,12 +49,11 @@ class Sizing:
         plain = min(size[0] / page[0], size[1] / page[1])
         texts = [block for block in blocks if block.prose and block.kind is not Kind.TITLE]
         sizes = [block.size for block in texts for paragraph in block.paragraphs for _ in paragraph.words]
-        line = (LINE if sizes else TITLE_LINE * TITLE if len(blocks) > 1 else COVER_LINE * TITLE) * (
-            1.25 if focused else 1
-        )
-        body = (
-            float(np.median(sizes)) if sizes else min((each.size for each in blocks if each.prose), default=0) / TITLE
-        )
+        if sizes:
+            body, line = float(np.median(sizes)), LINE * (FOCUS**0.5 if focused else 1)
+        else:
+            body = min((block.size for block in blocks if block.prose), default=0) / TITLE
+            line = TITLE * (TITLE_LINE if len(blocks) > 1 else COVER_LINE)
         largest = min(max(room / (line * body or 1), plain), plain * MOST_GAIN)
         return cls(plain, TITLE * body, largest, LEGIBLE * min(size), room, focused, page[0] * page[1])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import tanh
 
 from pipeline_lib.records import Kind
@@ -14,8 +15,8 @@ from pipeline_lib.retarget.words import Word
 ASCENT, DESCENT, LEADING, PARAGRAPH = 0.8, 0.25, 0.14, 0.25
 DEEPEST_INDENT = 0.2
 """Of the column. Indents approach it ever more slowly, so that nested levels stay apart."""
-SHRINK = 0.75
-"""A formula or a listing is reduced this far before it is broken."""
+SHRINK = 0.7
+"""A formula, a listing or a long word is reduced this far before it is broken."""
 CODE_LINE, FORMULA_LINE = 27, 15
 """In sizes, the shortest line of a wrapped listing, which is about 45 characters, and of a formula."""
 
@@ -82,14 +83,23 @@ def _lines(
 ) -> Iterator[tuple[float, list[Word]]]:
     """Yield each line's indent and words."""
     indent, x, line = first, first, list[Word]()
-    for word in words:
-        if line and x + word.rect.width * scale > room:
+    later = min(later, room / 3)
+    for run in _runs(words, (room - later) / (scale * SHRINK)):
+        width = scale * sum(word.rect.width for word in run)
+        if line and x + width > room:
             yield indent, line
-            indent = x = min(later, room / 3)
-            line = []
-        line.append(word)
-        x += word.rect.width * scale
+            indent, x, line = later, later, []
+        line += run
+        x += width
     yield indent, line
+
+
+def _runs(words: Sequence[Word], widest: float) -> Iterator[Sequence[Word]]:
+    """Yield the parts of each word together, or one by one if it is too wide."""
+    starts = [at for at, word in enumerate(words) if not word.continues]
+    for start, end in pairwise([*starts, len(words)]):
+        parts = words[start:end]
+        yield from [parts] if sum(part.rect.width for part in parts) < widest else ([part] for part in parts)
 
 
 def _piece(source: Rect, x: float, y: float, scale: float) -> Piece:

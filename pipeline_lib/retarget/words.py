@@ -35,6 +35,8 @@ class Word:
     rect: Rect
     baseline: float
     row: int
+    continues: bool
+    """Whether it is a later part of an overlong word, which is broken only if no line can hold it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +50,13 @@ class Paragraph:
 @dataclass(frozen=True, slots=True)
 class _Row:
     words: list[Word]
-    marked: bool
+    hang: float
+    """Where its text begins after a bullet or a number, or 0 if it has none."""
 
     @property
     def rect(self) -> Rect:
         first = self.words[0].rect
         return Rect(first.x0, first.y0, self.words[-1].rect.x1, first.y1)
-
-    @property
-    def hang(self) -> float:
-        return self.words[0].rect.width if self.marked else 0.0
 
 
 def paragraphs(found: Sequence[Row], size: float, gap: float = WORD_GAP, longest: float = np.inf) -> list[Paragraph]:
@@ -70,7 +69,7 @@ def paragraphs(found: Sequence[Row], size: float, gap: float = WORD_GAP, longest
         full = before.rect.width > WRAPPED_ROW * size and before.rect.x1 + row.words[0].rect.width > right
         under = centred or -size * 1.5 < row.rect.x0 - joined[-1][0].rect.x0 - joined[-1][0].hang < size * 1.5
         close = row.words[0].baseline - before.words[0].baseline < 1.75 * size
-        if full and under and close and not row.marked:
+        if full and under and close and not row.hang:
             joined[-1].append(row)
         else:
             joined.append([row])
@@ -94,7 +93,10 @@ def _cut(row: Row, number: int, size: float, gap: float, widest: float, longest:
     plain = row.ink > cv2.dilate(cv2.morphologyEx(row.ink, cv2.MORPH_OPEN, stroke), np.ones((3, 1), np.uint8))
     across = plain.sum(axis=1)
     baseline = int(np.flatnonzero(across >= BODIES * across.max())[-1]) + 1
-    all_ink, letters = np.flatnonzero(row.ink.any(axis=0)), runs(row.ink[:baseline].any(axis=0) | plain.any(axis=0))
+    all_ink, letters = (
+        np.flatnonzero(row.ink.any(axis=0)),
+        runs((row.ink[:baseline].max(axis=0) | plain.max(axis=0)) > 0),
+    )
     letters[0][0], letters[-1][1] = int(all_ink[0]), int(all_ink[-1]) + 1
     if row.whole:
         letters = [[letters[0][0], letters[-1][1]]]
@@ -104,14 +106,20 @@ def _cut(row: Row, number: int, size: float, gap: float, widest: float, longest:
             spans.append([start, stop])
         else:
             spans[-1][1] = stop
+    starts = {start for start, _ in spans}
     spans = [part for span in spans for part in _parts(span, letters, size, longest)]
     sides = [min((start - end) / 2, widest) for (_, end), (start, _) in pairwise(spans)]
     rim = max(0.16 * size, 1)
     words = [
-        Word(Rect(start - before, row.top - 1, stop + after, row.bottom + 1), row.top + baseline, number)
+        Word(
+            Rect(start - before, row.top - 1, stop + after, row.bottom + 1),
+            row.top + baseline,
+            number,
+            start not in starts and longest == LONGEST_WORD,
+        )
         for (start, stop), before, after in zip(spans, [rim, *sides], [*sides, rim], strict=True)
     ]
-    return _Row(words, _is_marked(spans, size))
+    return _Row(words, spans[0][1] - spans[0][0] + 2 * sides[0] if _is_marked(spans, size) else 0)
 
 
 def _is_marked(spans: list[list[int]], size: float) -> bool:

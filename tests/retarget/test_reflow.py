@@ -111,3 +111,9 @@ def test_text_stays_beside_a_tall_figure_where_there_is_room():
     _, text, figure = slide.fitted((720, 720))[0].settings
     assert text.frame.x1 < figure.frame.x0
     assert text.scale > 1.4 * 720 / WIDTH
+
+
+def test_a_picture_behind_the_text_is_not_thrown_away():
+    pixels = cv2.resize(np.random.default_rng(0).integers(256, size=(90, 160, 3), dtype=np.uint8), (WIDTH, HEIGHT))
+    layout = fit_page(pixels, PHONE, Slide().regions)
+    assert sum(piece.source.area for piece in layout.pieces) == pytest.approx(WIDTH * HEIGHT)

@@ -49,6 +49,5 @@ def _close(pixels: Pixels, noise: Generator) -> tuple[Pixels, np.typing.NDArray[
     out = cv2.warpPerspective(pixels, homography / (width, height, 1), size, borderValue=wall)
     light = noise.uniform(0.55, 1) * noise.uniform(0.75, 1.1, (3, 3, 1)) * noise.normal(1, 0.05, 3)
     lit = out * cv2.resize(light.astype(np.float32), size, interpolation=cv2.INTER_CUBIC) + noise.uniform(0, 40)
-    return cv2.GaussianBlur(lit.clip(0, 255).astype(np.uint8), (3, 3), noise.uniform(0.3, 1)), np.asarray(
-        homography, float
-    )
+    blurred = cv2.GaussianBlur(lit.clip(0, 255).astype(np.uint8), (3, 3), noise.uniform(0.3, 1))
+    return np.asarray(blurred, np.uint8), np.asarray(homography, float)
