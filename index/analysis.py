@@ -27,7 +27,8 @@ _PLAIN = dict(zip("øłđıæœ’‐–−⁄", ("o", "l", "d", "i", "ae", "oe"
 _FANCY = re.compile(f"[{''.join(_PLAIN)}]")
 _UNUSUAL = re.compile("[^\x01-\x7f•·“”\u2190-\u2193\u25a0-\u27bf]")  # bullets, arrows and quotes fold to themselves
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ™]+")  # a power or a footnote mark, which must not become part of its word
-_JOINED = "[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]"  # folding joins these to the character before
+# Folding joins these to the character before, also across a silent one.
+_JOINED = f"(?:[\u1160-\u11ff\u3099\u309a\uff9e\uff9f]|{_SILENT.pattern})"
 _PIECE = re.compile(rf"(?P<plain>[\x01-\x7f]+(?!{_JOINED}))|{_RAISED.pattern}|.{_JOINED}*", re.DOTALL)
 _VANISHING_TIES = ("-", "'", "-\n")  # trade-off is also written tradeoff
 _KEPT_TIES = ("/", ".", "_", ":", "^", "&", "@", "::")

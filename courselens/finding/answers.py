@@ -70,10 +70,10 @@ def suggest(sight: Sight, text: str, filters: Filters, top: int) -> list[str]:
     return completions(sight.edition.opened().text, text, scope, top) if scope.contents else []
 
 
-def features(sight: Sight, hits: Sequence[str]) -> dict[str, Features]:
+def features(sight: Sight, hits: Sequence[str], looks: bool) -> dict[str, Features]:
     if not (keys := sight.keys(hits)):
         return {}
-    meaning, pictures = sight.edition.opened().meaning, sight.edition.opened().pictures
+    meaning, pictures = sight.edition.opened().meaning, sight.edition.opened().pictures if looks else None
     found = {}
     for hit, (content, page, number) in keys.items():
         look = pictures.look(content, page, number, sight.edition.codebook) if pictures and page else None

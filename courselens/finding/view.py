@@ -70,9 +70,9 @@ class View:
         return answers.single(self._sight, hit)
 
     @_steady
-    def features(self, hits: Sequence[str]) -> dict[str, Features]:
+    def features(self, hits: Sequence[str], *, looks: bool = True) -> dict[str, Features]:
         """Return the features of some hits by their ids, leaving out those of files that are not found."""
-        return answers.features(self._sight, hits)
+        return answers.features(self._sight, hits, looks)
 
     @_steady
     def near(self, vector: "NDArray[np.float32]", filters: Filters = UNFILTERED, top: int = 10) -> list[Hit]:

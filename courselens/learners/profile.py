@@ -1,7 +1,7 @@
 """A learner's decaying profile, and how well a region suits it by course, text, kind and look."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from courselens.finding import Features, Hit, View
 from courselens.learners.places import locate
 from courselens.learners.records import Action, Event, Learner
 from courselens.sources.patterns import comparable
+from index.records import PICTORIAL
 
 HALF_LIFE_SECONDS = 21 * 24 * 3600
 """About how long a course stays on one topic."""
@@ -106,9 +107,15 @@ def build_profile(view: View, learner: Learner, now: float, earlier: Profile | N
         if len(found) < INTERESTS and (hit := known[chief].hit if chief in known else locate(view, chief)):
             found.append((hit, chief, worth))
     features = {each.hit.id: each.features for each in known.values()}
-    features |= view.features([hit.id for hit, _, _ in found if hit.id not in features])
+    features |= features_of(view, [hit for hit, _, _ in found if hit.id not in features])
     interests = tuple(Interest(hit, event, worth, features.get(hit.id)) for hit, event, worth in found)
     return Profile(frozenset(learner.courses), interests, frozenset(used), frozenset(dismissed))
+
+
+def features_of(view: View, hits: Collection[Hit]) -> dict[str, Features]:
+    """A look is read from the disk, and any two paragraphs have much the same. So only pictures get theirs."""
+    pictures = view.features([hit.id for hit in hits if hit.kind in PICTORIAL])
+    return pictures | view.features([hit.id for hit in hits if hit.kind not in PICTORIAL], looks=False)
 
 
 def places_of(hit: Hit) -> set[Place]:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from textwrap import shorten
 
 from courselens.finding import Features, Filters, Hit, View
-from courselens.learners.profile import Interest, Place, Profile, places_of
+from courselens.learners.profile import Interest, Place, Profile, features_of, places_of
 from courselens.sources.patterns import comparable
 
 SEEDS = 6
@@ -37,7 +37,7 @@ def recommend(view: View, profile: Profile, top: int) -> list[Hit]:
     if not offers:  # some archives have nothing but headings
         titles = (hit for hit in view.salient(Filters(kind="title"), 3 * top) if taken.isdisjoint(places_of(hit)))
         offers = {hit.id: _as_new(hit) for hit in titles}
-    hits, features = list(offers.values()), view.features(list(offers))
+    hits, features = list(offers.values()), features_of(view, offers.values())
     affinities = zip(hits, profile.affinities(hits, features).tolist(), strict=True)
     scores = {hit.id: hit.score + affinity + SALIENCE * hit.salience for hit, affinity in affinities}
     return list(islice(_varied(offers, scores, features, taken), top))

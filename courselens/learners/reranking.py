@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from courselens.finding import Hit, View
-from courselens.learners.profile import Profile, places_of
+from courselens.learners.profile import Profile, features_of, places_of
 
 BOOST = 0.5
 """A hit that suits the learner in every way gains this share of its score."""
@@ -18,7 +18,7 @@ def rerank(view: View, profile: Profile, hits: Sequence[Hit]) -> Sequence[Hit]:
     """Return the same hits, best first, with their new scores."""
     if len(hits) < 2:
         return hits
-    features = view.features([hit.id for hit in hits]) if profile.interests else {}
+    features = features_of(view, hits) if profile.interests else {}
     scores = [
         hit.score * (1 + BOOST * affinity) * (1 if profile.dismissed.isdisjoint(places_of(hit)) else DISMISSED)
         for hit, affinity in zip(hits, profile.affinities(hits, features).tolist(), strict=True)

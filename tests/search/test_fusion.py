@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from index import conviction, vectors
@@ -186,6 +186,7 @@ def test_highlights_are_spans_of_the_text_as_it_stands(archive, query, marked):
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text(st.sampled_from("aB1 -+#ß\ufb03é\u0301\u00ad²学ｶﾞ\u1112\u1161\0İ"), max_size=12))
+@example("\u1112\u00ad\u1161")
 def test_located_words_are_the_words(text):
     located = located_words(text)
     assert [word for word, _, _ in located] == words(text)
