@@ -3,17 +3,13 @@
 `begin` lists the source and publishes removals, `work` reads files and publishes them, and `finish` joins and reports.
 """
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from courselens.errors import LibraryError
-from courselens.jobs.deferrals import Deferral, deferrals
 from courselens.jobs.discover import discover, settle
 from courselens.jobs.extraction import Extraction
-from courselens.jobs.failures import Failure, failures
+from courselens.jobs.ingest_report import IngestReport, Run, report_of
 from courselens.jobs.joining import join
 from courselens.jobs.needs import Needs
 from courselens.jobs.options import in_force
@@ -35,47 +31,6 @@ __all__ = ["IngestReport", "Run", "begin", "finish", "ingest", "work"]
 
 LISTINGS = 10
 """A source is listed again if another run's listing changed the library meanwhile, up to this often."""
-
-
-@dataclass(frozen=True, slots=True)
-class Run:
-    """What `finish` needs to know of `begin`."""
-
-    origin: str
-    began: str
-    """A failure whose `since` is not before this is new."""
-    revision: int
-    removed: int
-    passed_over: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "passed_over": list(self.passed_over)}
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> "Run":
-        return cls(**{**fields, "passed_over": tuple(fields["passed_over"])})
-
-
-@dataclass(frozen=True, slots=True)
-class IngestReport:
-    """What an ingest did, in files."""
-
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
-    renamed: int
-    """These count neither as added nor as removed."""
-    waiting: int
-    """Listed, and left for the next run."""
-    withheld: int
-    """Erased, excluded by a ``course.toml``, or in a closed course."""
-    passed_over: tuple[str, ...]
-    """Files of types that are not read."""
-    failed: tuple[Failure, ...]
-    """All that is wrong with the source now, whichever run found it."""
-    deferred: tuple[Deferral, ...] = ()
-    """What files that can be found still lack, since a model could not be had. A later run adds it."""
 
 
 def ingest(
@@ -161,7 +116,7 @@ def finish(
         ]
         wanting = manifest.live.wanting
         work(late, deadline=deadline, progress=progress, without=wanting, crew=crew, settings=library.settings)
-    return library.read(partial(_report, run, departed))
+    return library.read(partial(report_of, run, departed))
 
 
 def _due(source: str, snapshot: Snapshot) -> list[Entry]:
@@ -191,25 +146,3 @@ def _apply(
 
 def _set_tables(change: Change, source: str, tables: SourceTables) -> None:
     change.manifest = replace(change.manifest, sources={**change.manifest.sources, source: tables})
-
-
-def _report(run: Run, departed: list[str | None], snapshot: Snapshot) -> IngestReport:
-    entries = [entry for entry in snapshot.catalogues[run.origin].entries.values() if not entry.leaving]
-    shown = [entry for entry in entries if not entry.withheld]
-    found = [entry for entry in shown if entry.content and not entry.error and not entry.awaited]
-    added = Counter(entry.content for entry in found if entry.added_in > run.revision)
-    updated = sum(1 for entry in found if entry.added_in <= run.revision < entry.updated_in)
-    wanting = snapshot.manifest.live.wanting
-    renamed = (added & Counter(departed)).total()
-    return IngestReport(
-        added=added.total() - renamed,
-        updated=updated,
-        unchanged=len(found) - added.total() - updated,
-        removed=run.removed + len(departed) - renamed,
-        renamed=renamed,
-        waiting=sum(1 for entry in shown if entry.waiting),
-        withheld=len(entries) - len(shown),
-        passed_over=run.passed_over,
-        failed=tuple(failures(snapshot, run.origin)),
-        deferred=tuple(each for each in deferrals(snapshot, run.origin) if each.cause) if wanting else (),
-    )

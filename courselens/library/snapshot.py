@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from courselens.engines import TextIndices, is_current
 from courselens.errors import LibraryError, ManifestError, UsageError, damaged
-from courselens.library.catalogue import Catalogue, CourseFile, Entry, Holding, Tables
+from courselens.library.catalogue import Catalogue, CourseFile, Entry, Holding
 from courselens.library.manifest import (
     MANIFEST,
     Generation,
@@ -19,6 +19,7 @@ from courselens.library.manifest import (
     swap_manifest,
     timestamp,
 )
+from courselens.library.parts import Tables
 from courselens.library.recipes import stage_versions
 from courselens.library.spares import latest_spare
 from courselens.library.stores import open_store

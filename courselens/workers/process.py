@@ -17,18 +17,23 @@ from courselens.scratch import scratch_folder
 from courselens.workers.link import SIGNALLED, Failed
 
 _FAULTS = frozenset({signal.SIGSEGV, signal.SIGFPE, signal.SIGILL})
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 _KILLED = "its worker was killed, perhaps for want of memory; with fewer workers each has more"
 _STANDARD_ERROR = 2
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 """Has glibc keep a page's arrays for the next page. Fetching them from the kernel again is a third of coding a page."""
+_NO_SPINNING = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_THREAD_POOL_ACTIVE_WAIT_WORKER": "0",
+    "OPENCV_THREAD_POOL_ACTIVE_WAIT_MAIN": "0",
+}
+"""Between the small calls that a page makes, these libraries' threads would burn a fifth more CPU time in waiting."""
 
 
 class WorkerProcess:
     """A running worker, and the connection to it."""
 
     def __init__(self, threads: int) -> None:
-        variables = {"PYTHONPATH": os.pathsep.join(sys.path), **dict.fromkeys(_THREAD_VARIABLES, str(threads))}
+        variables = {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": str(threads)}
         self.connection, theirs = Pipe()
         with theirs, ExitStack() as belongings:
             try:
@@ -38,7 +43,7 @@ class WorkerProcess:
                     stdin=subprocess.PIPE,
                     stdout=_STANDARD_ERROR,  # what a native library prints must not spoil the results
                     pass_fds=[theirs.fileno()],
-                    env=_ALLOCATOR | dict(os.environ) | variables,
+                    env=_ALLOCATOR | dict(os.environ) | _NO_SPINNING | variables,
                     start_new_session=True,  # Ctrl-C reaches the pool alone
                 )
             except OSError as error:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from courselens import ingest, search, status
 from courselens.errors import LibraryError
 from courselens.library import tables
-from courselens.library.catalogue import Entry, Holding, Tables
+from courselens.library.catalogue import Entry, Holding
 from courselens.library.documents import documents
 from courselens.library.folder import FolderStore
 from courselens.library.manifest import MANIFEST
+from courselens.library.parts import Tables
 from courselens.library.results import Result
 from index.records import KINDS
 from pipeline_lib.records import WHOLE_PAGE, Face, Kind, Line, Page, Region
