@@ -65,15 +65,12 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
     everywhere = flipped.sum()
     left, top = (ZOOM * (-CONTEXT[:2] - 3)).tolist()
     flipped[:top] = flipped[-top:] = flipped[:, :left] = flipped[:, -left:] = False
+    strays = everywhere - flipped.sum()
     flipped &= was != now
     total = flipped.sum()
-    if (
-        total < LEAST_FLIPPED
-        or everywhere - total > STRAYS * total + 2
-        or (flipped & was).sum() < least_removed * total
-    ):
+    if total < LEAST_FLIPPED or strays > STRAYS * total + 2 or 2 * total < everywhere:
         return False
-    if was.mean() > CROWDED:
+    if was.mean() > CROWDED or (flipped & was).sum() < least_removed * total:
         return False
     x, y, width, height = cv2.boundingRect(flipped.view(np.uint8))
     for ink in (was, now):

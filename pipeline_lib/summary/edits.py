@@ -3,9 +3,10 @@
 import numpy as np
 
 from pipeline_lib.summary.cells import Cells, Window, into_lines, patches, widen
-from pipeline_lib.summary.closeups import is_edit, source
+from pipeline_lib.summary.closeups import Source, is_edit, source
 from pipeline_lib.summary.differences import Difference
 from pipeline_lib.summary.moves import Move, between, moved_cells, seen_after
+from pipeline_lib.summary.pointer import pointer_moves
 from pipeline_lib.summary.steps import Step
 from pipeline_lib.summary.takes import Take, Takes
 from pipeline_lib.summary.tracker import YOUNG, Tracker
@@ -52,6 +53,17 @@ def edits_during_move(step: Step, inked: Cells, tracker: Tracker, takes: Takes) 
     inked = inked & take.seen_from(step.pose)
     windows = suspects(difference.cells(moving=True) & inked, difference.cells() & inked, inked)
     return find_edits(step, windows, tracker, (take,))
+
+
+def has_edit(old: Source, new: Source, changed: Cells, faint: Cells, inked: Cells) -> bool:
+    """Say whether a character differs between two pictures. One does not if a pointer has come to it from elsewhere."""
+    edits = [window for window in suspects(changed, faint, inked) if is_edit(old, new, window)]
+    if len(edits) != 1:  # two digits can change as if one had moved to the other
+        return bool(edits)
+    pointed = np.zeros_like(changed)
+    for window in pointer_moves(old, new, changed) or ():
+        pointed[window] = True
+    return not pointed[edits[0]].all()
 
 
 def _shows(take: Take, cells: Cells, pose: Move) -> bool:

@@ -3,12 +3,11 @@
 from enum import Enum, auto
 
 from pipeline_lib.summary.cells import Cells, patches, widen
-from pipeline_lib.summary.closeups import is_edit, source
+from pipeline_lib.summary.closeups import source
 from pipeline_lib.summary.differences import Difference, vanished
-from pipeline_lib.summary.edits import suspects
+from pipeline_lib.summary.edits import has_edit
 from pipeline_lib.summary.evidence import FOOT, POINTER, SPOT, content_among, is_replaced
 from pipeline_lib.summary.looks import Look
-from pipeline_lib.summary.pointer import pointer_moves
 
 
 class News(Enum):
@@ -31,12 +30,8 @@ def news(first: Look, second: Look, unheeded: Cells) -> News:
     gone, come = (vanished(*pair) & changed for pair in ((before, after), (after, before)))
     if content_among(gone, changed).any() or is_replaced(before, after, difference.covered()):
         return News.WENT
-    old, new = source(first), source(second)
-    if edits := [each for each in suspects(changed, faint, before.marked & after.marked) if is_edit(old, new, each)]:
-        for window in pointer_moves(old, new, changed) or ():
-            faint[window] = False
-        if any(faint[window].any() for window in edits):
-            return News.WENT
+    if has_edit(source(first), source(second), changed, faint, before.marked & after.marked):
+        return News.WENT
     # One speck may be the pointer, if something went from elsewhere.
     spots = [own for (rows, _), own in patches(widen(come, 1)) if rows.start < FOOT * len(come) or own.sum() > SPOT**2]
     pointed = len(spots) == 1 and max(spots[0].shape) <= POINTER + 2 and (changed & ~widen(come, 1)).any()

@@ -1,5 +1,6 @@
 """Tells a mouse pointer or a laser dot from an edit: what went from one place has turned up in another."""
 
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import cv2
@@ -15,6 +16,9 @@ STEP, LEAST_PIXELS = 25, 30  # a pointer changes at least so many pixels of a cl
 MIRRORED = 0.65  # correlation of the two changes
 AT_ONCE, LONE = 0.5, 0.3  # print may hide a part of one; if they come at once, and alone, they are seldom two edits
 OTHER_GROUND, ALIKE = 40, 0.75  # across so many grey levels of ground only its own look compares, by this correlation
+SAMPLED = 0.6  # the same for a sample of it, even over print
+PLAIN = 3.0  # standard deviation of a ground on which a pointer's own look shows
+MARGIN = np.array([-6, -6, 6, 6])  # pixels of a look in which the rest of a pointer may lie
 
 Pair = tuple[Floats, Floats]
 
@@ -23,7 +27,7 @@ def pointer_moves(
     before: Source, after: Source, changed: Cells, alike: float = MIRRORED
 ) -> tuple[Window, Window] | None:
     """Return the two windows between which something small has moved, if their changes are so much alike."""
-    spots = [window for window, own in patches(widen(changed, 1)) if max(own.shape) <= SPAN]
+    spots = _spots(changed)
     if not 2 <= len(spots) <= MAX_SPOTS:
         return None
     closeups = [(before.closeup(around(window)), after.closeup(around(window))) for window in spots]
@@ -33,6 +37,10 @@ def pointer_moves(
         if best > least:
             return spots[one], spots[other]
     return None
+
+
+def _spots(changed: Cells) -> list[Window]:
+    return [window for window, own in patches(widen(changed, 1)) if max(own.shape) <= SPAN]
 
 
 def _same_thing(one: Pair, other: Pair) -> float:
@@ -79,18 +87,41 @@ class Pointer:
         self.excused: Cells = np.zeros(shape, bool)
         """The cells that it changed, and that the canvas has not yet taken in."""
         self._place: Cells = np.zeros(shape, bool)
+        self._sample: Pair | None = None  # some plain ground with it, and without
 
     def follow(self, step: Step, differing: Cells, ignored: Cells) -> None:
         """Take in a look, with the cells in which it may differ from the canvas."""
-        changed = step.came.changed & ~ignored
+        changed, old, new = step.came.changed & ~ignored, step.came.before, step.look.picture
         self.excused &= widen(differing, 1)
-        if step.came.move is not STILL or not (changed & step.look.picture.marked & step.came.before.marked).any():
+        on_ink = changed & new.marked & old.marked
+        if step.came.move is not STILL or not (changed if self._sample is None else on_ink).any():
             return
-        lone = len(list(patches(widen(changed, 1)))) == 2
-        if moved := pointer_moves(source(step.came.earlier), source(step.look), changed, LONE if lone else AT_ONCE):
+        before, after = source(step.came.earlier), source(step.look)
+        if not on_ink.any():
+            self._learn(before, after, pointer_moves(before, after, changed) or ())
+            return
+        # Once its look is known, a pair of changes no longer gets the benefit of the doubt.
+        lone = self._sample is None and len(list(patches(widen(changed, 1)))) == 2
+        moved = pointer_moves(before, after, changed, LONE if lone else AT_ONCE) or ()
+        if windows := [*moved, *self._seen_in(before, after, changed, on_ink)]:
             self._place = np.zeros_like(changed)
-            for window in moved:
-                self._place[window] = self.excused[window] = True
+            for window in windows:
+                self.excused[window] = True
+                self._place[window] |= new.ink[window].sum() >= old.ink[window].sum()
             return
         # It was nudged, hid itself, or took another shape.
         self.excused |= self._place & widen(changed, 1)
+
+    def _learn(self, before: Source, after: Source, windows: Iterable[Window]) -> None:
+        for window in windows:
+            without, with_it = sorted((each.closeup(around(window)) for each in (before, after)), key=np.std)
+            if without.std() < PLAIN:
+                self._sample = with_it, without
+
+    def _seen_in(self, before: Source, after: Source, changed: Cells, on_ink: Cells) -> Iterator[Window]:
+        """Yield the small changes to ink in which the sample has come or gone."""
+        spots = [window for window in _spots(changed) if on_ink[window].any()]
+        for window in spots[:MAX_SPOTS]:
+            was, now = (each.closeup(around(window) + MARGIN) for each in (before, after))
+            if self._sample and max(_turns_up(self._sample, pair) for pair in ((was, now), (now, was))) > SAMPLED:
+                yield window

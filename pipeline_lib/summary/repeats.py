@@ -6,20 +6,18 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeline_lib.raster import Pixels, decode_grey
 from pipeline_lib.records import Page
 from pipeline_lib.summary.camera import refined
 from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, widen
-from pipeline_lib.summary.closeups import Source, is_edit
+from pipeline_lib.summary.closeups import Source
 from pipeline_lib.summary.composing import KeyFrame
 from pipeline_lib.summary.differences import Difference, vanished
-from pipeline_lib.summary.edits import suspects
+from pipeline_lib.summary.edits import has_edit
 from pipeline_lib.summary.evidence import content_among, is_replaced
 from pipeline_lib.summary.looks import Picture, reduced
 from pipeline_lib.summary.moves import STILL, Move, between, rescaled, spread
-from pipeline_lib.summary.pointer import pointer_moves
 
 MAX_BYTES = 32 << 20  # of earlier key frames, which is some 150 slides; it keeps memory flat
 COARSE = 3  # pixels of a look to one of a sketch
@@ -131,15 +129,10 @@ class _Pair:
         )
         if after.marked[self._outside].sum() > OUTSIDE * after.marked.sum() or come.sum() >= MIN_CELLS:
             return -1.0
-        if is_replaced(before, after, difference.covered()) or self._edited(difference.faint() & self._both, changed):
+        faint, inked = difference.faint() & self._both, before.marked & after.marked
+        if is_replaced(before, after, difference.covered()) or has_edit(self._old, self._new, changed, faint, inked):
             return -1.0
         return float(1 - gone.sum() / max((before.marked & self._both).sum(), 1))
-
-    def _edited(self, faint: Cells, changed: Cells) -> bool:
-        inked: NDArray[np.bool_] = self._before.marked & self._after.marked
-        for window in pointer_moves(self._old, self._new, changed) or ():
-            inked[window] = False
-        return any(is_edit(self._old, self._new, window) for window in suspects(changed, faint, inked))
 
     def _refined(self, old: Source, guess: Move) -> Move:
         better = refined(self._laid(Source(old.grey, old.size, guess)), self._after, STILL)

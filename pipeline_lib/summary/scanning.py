@@ -141,7 +141,8 @@ class Scanner:
             return True
         found, growth = self._news(opening, closing), max(closing.size - opening.size, 0)
         if found is News.CAME:
-            return run.telling and len(run.spikes) == 1 and growth / GROWTH <= run.excess <= GROWTH * growth
+            at_once = len(run.spikes) and np.ptp(run.times[run.spikes]) < STEP  # the later ones only sharpen it
+            return bool(run.telling and at_once and growth / GROWTH <= run.excess <= GROWTH * growth)
         return found is News.NONE and (length <= SHORT_RUN or (run.telling and not run.may_flash))
 
     def _news(self, first: Look, second: Look) -> News:

@@ -23,6 +23,7 @@ UNSETTLED = 20.0  # seconds between the stills that are taken from footage that 
 LIVELY = 0.06  # mean share of the picture in motion; a webcam tile stays below it and a talking head does not
 REACH = 2  # cells around a movement that count as active
 FLEETING = 1.0  # seconds; what scrolls past in less was not shown
+SLIDE = 0.25  # share of the ink in view, the room's included
 RIM = 1.5  # pixels of a look; ink this near the frame's edge may go on beyond it
 
 
@@ -103,7 +104,7 @@ class Segmenter:
         if last.blank:
             return self._after_blank(step, last)
         wiping = self._cause is Cause.WIPE and step.look.time <= self._last_deletion + TRANSITION and not self._whole
-        if deletion and wiping and deletion.cause in (Cause.WIPE, Cause.NEW_SLIDE):
+        if deletion and wiping and _may_be_wiped(deletion, change):
             self._last_deletion = step.look.time
         elif deletion:
             if step.look.time > self._last_deletion + TRANSITION:
@@ -159,6 +160,12 @@ class Segmenter:
             yield Segment(self._start, end, state, restless, activity, lively, self._cause, adds)
         for each, box in state.boxes.items():
             each.shown = each.shown or (self._is_whole(box) and not fleeting)
+
+
+def _may_be_wiped(deletion: Deletion, change: Change) -> bool:
+    """Say whether a deletion may belong to a wipe that is under way. Much ink at once and by itself is a new slide."""
+    slight = deletion.cells < SLIDE * change.before.marked.sum()
+    return deletion.cause is Cause.WIPE or (deletion.cause is Cause.NEW_SLIDE and bool(slight))
 
 
 def _adds(state: State) -> bool:

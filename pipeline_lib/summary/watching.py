@@ -182,6 +182,7 @@ class Watcher:
 
     def _edits(self, step: Step, found: Comparison, faint: Cells, heeded: Cells) -> Cells:
         clear, inked = self._ready & ~widen(self.people.cells, 1), heeded & found.old.marked & found.new.marked
-        windows = suspects(found.changed & ~self.people.cells, faint & ~self.people.cells, clear & inked)
+        unexplained = ~self.people.cells & ~self._pointer.excused
+        windows = suspects(found.changed & unexplained, faint & unexplained, clear & inked)
         edited = find_edits(step, [window for window in windows if clear[window].all()], self.tracker, self.takes)
         return edited & faint if edited.any() else edits_during_move(step, clear & inked, self.tracker, self.takes)
