@@ -22,10 +22,10 @@ from benchmarks.pictures_codings import SHIPPED, Coding, codings
 from benchmarks.pictures_queries import Query, real_pairs, simulated
 from index.pictures import Codebook, PictureIndex, describe, describe_photo, update
 from index.pictures.arrays import Floats, Grey
+from index.pictures.describing import MOST_POINTS, PIXELS
 from index.pictures.descriptors import describe_edges
 from index.pictures.histograms import FAINTEST_ASKED, pool
 from index.pictures.keypoints import resized
-from index.pictures.pages import MOST_POINTS, PIXELS
 from index.pictures.photos import emphasised
 from index.records import Scope
 from pipeline_lib.training.corpus.sources import author_of

@@ -14,8 +14,8 @@ from courselens.library.snapshot import Library
 from courselens.settings import load_settings
 from index.analysis import words
 from index.pictures.arrays import Floats
+from index.pictures.describing import page_edges
 from index.pictures.keypoints import Keypoints
-from index.pictures.pages import page_edges
 from index.pictures.versions import CODES
 from index.records import Document
 from pipeline_lib.raster import Pixels, decode_grey

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 
 from benchmarks.pictures_archive import Sheet
-from index.pictures import Codebook, PageCodes, pages, photos
+from index.pictures import Codebook, PageCodes, describing, photos
 from index.pictures.arrays import Floats
 from index.pictures.codebook import MOST_ATOMS, PARTS, Codes
 from index.pictures.descriptors import CELLS, LENGTH
@@ -29,9 +29,9 @@ def codings(archive: Sequence[Sheet], codebook: Codebook) -> Iterator[Coding]:
         return codebook.encode(codebook.parts(descriptors), photos.PENALTY, photos.ATOMS_IN_USE)
 
     def hard(descriptors: Floats) -> Codes:
-        return codebook.encode(codebook.parts(descriptors), pages.PENALTY, 1)
+        return codebook.encode(codebook.parts(descriptors), describing.PENALTY, 1)
 
-    shipped = [pages.encode_page(*sheet.edges(), codebook) for sheet in archive]
+    shipped = [describing.encode_page(*sheet.edges(), codebook) for sheet in archive]
     nearest = [_holding(page, hard(sheet.edges()[1])) for page, sheet in zip(shipped, archive, strict=True)]
     for name, stored, ask in (("Sparse codes", shipped, sparse), ("Hard assignment", nearest, hard)):
         yield Coding(f"{name} with residuals", stored, ask)

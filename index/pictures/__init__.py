@@ -10,7 +10,8 @@ from index.pictures.versions import SHIPPED_CODEBOOK
 
 if TYPE_CHECKING:
     from index.pictures.codebook import Codebook
-    from index.pictures.pages import PageCodes, describe
+    from index.pictures.describing import describe
+    from index.pictures.pages import PageCodes
     from index.pictures.photos import Photo, describe_photo
     from index.pictures.searching import PictureIndex
     from index.pictures.training import train_codebook
@@ -27,7 +28,7 @@ __all__ = [
     "train_codebook",
     "update",
 ]
-_HOMES = {"Codebook": "codebook", "PageCodes": "pages", "describe": "pages", "Photo": "photos"}
+_HOMES = {"Codebook": "codebook", "PageCodes": "pages", "describe": "describing", "Photo": "photos"}
 _HOMES |= {"describe_photo": "photos", "PictureIndex": "searching", "train_codebook": "training", "update": "updating"}
 
 

@@ -13,7 +13,6 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from index.pictures.arrays import Floats, Integers, unit
-from index.pictures.descriptors import LENGTH
 from index.pictures.lasso import sparse_codes
 from index.pictures.versions import SHIPPED_CODEBOOK
 
@@ -85,6 +84,8 @@ class Codebook:
     @staticmethod
     def from_bytes(stored: bytes) -> Codebook:
         """Read what `to_bytes` gave. Raises `ValueError` for anything else."""
+        from index.pictures.descriptors import LENGTH  # loads OpenCV, which indexing does not need
+
         try:
             arrays = safetensors.numpy.load(stored)
             book = Codebook(*(arrays[field.name].astype(np.float32) for field in fields(Codebook)))

@@ -1,4 +1,4 @@
-"""Describes a page: its keypoints, each with the sparse code of its edges and the signs of the residual."""
+"""A page's codes as they are stored. Indexing them needs no image library."""
 
 from __future__ import annotations
 
@@ -8,17 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from index.pictures.arrays import Box, Flags, Floats, Grey, inside
-from index.pictures.codebook import PARTS, Codebook, Codes
-from index.pictures.descriptors import telling_edges
-from index.pictures.keypoints import Keypoints, find_keypoints, resized
+from index.pictures.arrays import Box, Flags, Floats, inside
+from index.pictures.codebook import PARTS, Codes
 
-PIXELS = 416_000
-"""At which a page is described: 860 x 484 for a wide slide. Body text is then about as sharp as a camera leaves it."""
-CANDIDATES, MOST_POINTS = 800, 520
-"""Keypoints that are described, and that are kept."""
-PENALTY, ATOMS_IN_USE = 0.9, 2
-"""A high penalty admits a second atom only where a descriptor lies between two, which keeps histograms short."""
+ATOMS_IN_USE = 2
+"""For each part of a keypoint's descriptor."""
 
 POINT = np.dtype(
     [
@@ -66,28 +60,6 @@ class PageCodes:
         """Leave out what lies in some boxes that were not known when the page was described."""
         covered = inside(self.places(), np.array(list(boxes), np.float32).reshape(-1, 4))
         return PageCodes(self.extent, self.points[~covered.any(axis=1)])
-
-
-def describe(grey: Grey, codebook: Codebook, hidden: Iterable[Box] = ()) -> PageCodes:
-    """Describe a page, except for the ``hidden`` boxes, such as those that show a person."""
-    return encode_page(*page_edges(grey, hidden), codebook)
-
-
-def page_edges(grey: Grey, hidden: Iterable[Box] = ()) -> tuple[Keypoints, Floats]:
-    return telling_edges(find_keypoints(resized(grey, (PIXELS / grey.size) ** 0.5), CANDIDATES, hidden), MOST_POINTS)
-
-
-def encode_page(keypoints: Keypoints, descriptors: Floats, codebook: Codebook) -> PageCodes:
-    codes = codebook.encode(codebook.parts(descriptors), PENALTY, ATOMS_IN_USE)
-    points = np.zeros(len(descriptors), POINT)
-    points["place"] = np.rint((keypoints.places / keypoints.extent).clip(0, 1) * PLACE_STEPS)
-    for name, values in (("size", keypoints.sizes), ("strength", keypoints.strengths)):
-        points[name] = np.rint(np.log2(values) * LOG_STEPS).clip(0, 255)
-    points["atoms"] = codes.atoms
-    points["weights"] = np.rint(255 * codes.weights / np.maximum(codes.weights[..., :1], 1e-9))
-    points["weights"][..., 0] = 255
-    points["residuals"] = codes.residuals
-    return PageCodes(keypoints.extent, points)
 
 
 def codes_of(points: Points) -> Codes:

@@ -9,10 +9,11 @@ from numpy.random import Generator
 
 from index.pictures.arrays import Floats, Grey
 from index.pictures.codebook import MOST_ATOMS, PART_LENGTH, PARTS, Codebook
+from index.pictures.describing import CANDIDATES, PENALTY, PIXELS, page_edges
 from index.pictures.descriptors import CELLS, LENGTH, describe_edges
 from index.pictures.keypoints import find_keypoints, resized
 from index.pictures.lasso import learn_atoms
-from index.pictures.pages import ATOMS_IN_USE, CANDIDATES, PENALTY, PIXELS, page_edges
+from index.pictures.pages import ATOMS_IN_USE
 
 MOST_EXAMPLES = 300_000
 """Pairs of descriptors, at 1 kB each. More pages than fill this are sampled evenly."""

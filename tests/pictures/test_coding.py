@@ -9,9 +9,10 @@ from scipy.optimize import nnls
 
 from index.pictures import Codebook, PageCodes, describe, train_codebook
 from index.pictures.arrays import largest, unit
+from index.pictures.describing import page_edges
 from index.pictures.descriptors import describe_edges, turned
 from index.pictures.lasso import learn_atoms, sparse_codes
-from index.pictures.pages import codes_of, page_edges
+from index.pictures.pages import codes_of
 from tests.pictures.drawing import CODEBOOK, PASSAGES, codes, grey, slide
 
 
