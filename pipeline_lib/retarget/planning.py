@@ -18,7 +18,7 @@ from pipeline_lib.retarget.objects import by_cell
 from pipeline_lib.retarget.painting import Reflow
 from pipeline_lib.retarget.parts import LABELLED, Part
 from pipeline_lib.retarget.reflow import reflow
-from pipeline_lib.retarget.scenes import PICTURES, scene_of
+from pipeline_lib.retarget.scenes import PICTURES, find_scene
 from pipeline_lib.retarget.warp import Warp, warp_page, warp_picture
 
 WORTH_REFLOWING = 1.1
@@ -58,11 +58,8 @@ def plan(
 ) -> Plan:
     """``focus`` is where the gaze starts, and the boxes to ``keep`` stay whole and in proportion. Both are in 0..1."""
     seen, weights = glance(pixels), shipped()
-    levels = backbone_levels(engine, seen)
-    gaze = trace(seen, levels, weights)
-    scene = scene or scene_of(gaze, pixels.shape, regions, weights)
-    if focus or keep:
-        gaze = trace(seen, levels, weights, focus, keep)
+    gaze = trace(seen, backbone_levels(engine, seen), weights, focus, keep)
+    scene = scene or find_scene(engine, pixels, regions)
     asked = _asked(focus, keep)
     heat = importance(gaze, by_cell(pixels, seen), weights, regions, asked)
     if scene not in PICTURES:

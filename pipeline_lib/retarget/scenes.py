@@ -1,6 +1,6 @@
 """Names a picture's category from its gaze path: one-against-one SVMs with a Gaussian kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from math import log
 
@@ -29,12 +29,25 @@ _GROUPS = (
 OUTLINE, OBJECT_FEATURES = 2 * len(_GROUPS) + 9, 2 * 112 + 960
 """How many of the features, at their end, come from the page's shape, regions and manner, and before those from
 `pipeline_lib.retarget.objects`."""
+WIDE, FLAT = 1.25, 0.4
+"""The least aspect of a plain slide, and the share of it that its ground has. No camera gives one so even."""
+_STEP = 16
 _TRACE = 0.01  # of the page: a group that covers this much is surely there
 
 
 def find_scene(engine: Engine, pixels: Pixels, regions: Sequence[Region]) -> Scene:
+    if is_plain_slide(pixels, [region.kind for region in regions]):
+        return Scene.SLIDE
     seen = glance(pixels)
     return scene_of(trace(seen, backbone_levels(engine, seen), shipped()), pixels.shape, regions, shipped())
+
+
+def is_plain_slide(pixels: Pixels, kinds: Collection[Kind]) -> bool:
+    """Most pages are wide, with a printed title on a ground of exactly one colour. They are spared the networks."""
+    if pixels.shape[1] < WIDE * pixels.shape[0] or Kind.TITLE not in kinds or Kind.HANDWRITING in kinds:
+        return False
+    light = pixels[::_STEP, ::_STEP].sum(axis=2).ravel()
+    return bool(np.bincount(light.astype(np.intp)).max() > FLAT * len(light))
 
 
 def scene_of(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[Region], weights: Weights) -> Scene:

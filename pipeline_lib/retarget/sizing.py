@@ -10,7 +10,7 @@ from pipeline_lib.retarget.blocks import Block
 from pipeline_lib.retarget.layouts import Size
 from pipeline_lib.retarget.typesetting import Setting
 
-LINE, TITLE_LINE, COVER_LINE = 12, 14, 8
+LINE, TITLE_LINE, COVER_LINE = 12.0, 14.0, 8.0
 """In sizes of the type, the least that a line holds: of text, of a title, and of a title that stands alone."""
 TITLE = 1.3
 """The most by which a title's type exceeds the body's, once that has been enlarged."""

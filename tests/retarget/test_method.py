@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from pipeline_lib.records import Scene
+from pipeline_lib.records import Kind, Scene
 from pipeline_lib.regions.geometry import Rect
 from pipeline_lib.retarget.glance import FEATURES, glance
 from pipeline_lib.retarget.importance import log_density
 from pipeline_lib.retarget.model import shipped
 from pipeline_lib.retarget.patches import propose
-from pipeline_lib.retarget.scenes import classify
+from pipeline_lib.retarget.scenes import classify, find_scene, is_plain_slide
 from pipeline_lib.retarget.selection import locality, misses, select, with_choice
 from tests.retarget.drawing import GREEN, RED, landscape, planned, slide
 
@@ -71,6 +71,14 @@ def test_importance_lies_on_the_object_and_on_regions():
     made = planned(pixels, (300, 400), regions)
     assert made.scene is Scene.SLIDE
     assert made.importance.cells[round(0.29 * len(made.importance.cells)), 3:-6].min() > 0.5
+
+
+def test_a_plain_slide_is_named_without_a_network():
+    pixels, regions = slide()
+    assert find_scene(None, pixels, regions) is Scene.SLIDE
+    assert not is_plain_slide(pixels, [Kind.TITLE, Kind.HANDWRITING])
+    grain = np.random.default_rng(0).integers(6, size=pixels.shape, dtype=np.uint8)
+    assert not is_plain_slide(cv2.subtract(pixels, grain), [Kind.TITLE])
 
 
 def test_a_real_face_is_found_and_keeps_its_shape():
