@@ -61,6 +61,8 @@ class Sizing:
         """Return a block's scale, where ``scale`` is that of the body text if nothing stops it."""
         most = self.plain * MOST_GAIN
         picture = min(self.plain * PICTURE_START * (scale / self.plain) ** self.growth, most)
+        if block.kind is Kind.TEXT and not block.prose:  # it could not be cut, so its size is not to be trusted
+            return min(scale, self.largest)
         if not block.size:
             return picture
         if block.kind is Kind.FIGURE:

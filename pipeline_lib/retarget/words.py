@@ -136,7 +136,7 @@ def _parts(span: list[int], letters: list[list[int]], size: float, longest: floa
         return [span]
     parts = [[span[0], span[1]]]
     for end, start in gaps:
-        if end - parts[-1][0] > 1.5 * size and start - end > 0.04 * size:
+        if end - parts[-1][0] > 1.5 * size:
             parts[-1][1] = end
             parts.append([start, span[1]])
     return parts
