@@ -54,7 +54,8 @@ def _pages(video: Video) -> Iterator[Page]:
         if among_slides:
             if held:
                 yield held[0]
-            held = replace(page, same_as=repeats.first_showing(shown)), shown
+            edited = (held[0].same_as or held[0].number) if held and segment.cause is Cause.EDIT else None
+            held = replace(page, same_as=repeats.first_showing(shown, unlike=edited)), shown
     if held:
         yield held[0]
 

@@ -22,6 +22,7 @@ from pipeline_lib.summary.moves import STILL, Move, between, rescaled, spread
 MAX_BYTES = 32 << 20  # of earlier key frames, which is some 150 slides; it keeps memory flat
 COARSE = 3  # pixels of a look to one of a sketch
 ALIKE, CANDIDATES = 0.6, 4  # the cosine from which sketches are worth comparing in full, and how many are
+ASTRAY = 0.45  # the same cosine after a camera's moves, whose errors add up
 OUTSIDE = 0.4  # share of the later picture's ink that may lie beyond the earlier's frame
 SCROLLED = 3.0, 1.0  # pixels of a look: a move this far up or down and no further sideways shows another part of a page
 MOST = 0.7  # share of the earlier ink that a return holds, as when the last bullet has yet to come again
@@ -63,11 +64,12 @@ class Repeats:
         self._firsts: deque[Shown] = deque()
         self._bytes = 0
 
-    def first_showing(self, new: Shown) -> int | None:
-        """Return the number of the page that a key frame repeats, or else remember it."""
-        scored = sorted(((*_likeness(old, new), old) for old in self._firsts), key=lambda each: -each[0])
+    def first_showing(self, new: Shown, unlike: int | None = None) -> int | None:
+        """Return the number of the page that a key frame repeats, or else remember it. One may be known to differ."""
+        others = (old for old in self._firsts if old.number != unlike)
+        scored = sorted(((*_likeness(old, new), old) for old in others), key=lambda each: -each[0])
         for score, move, old in scored[:CANDIDATES]:
-            if score > ALIKE and _Pair(old, new, move).kept() >= MOST:
+            if score > (ALIKE if old.pose is new.pose else ASTRAY) and _Pair(old, new, move).kept() >= MOST:
                 return old.number
         self._firsts.append(new)
         self._bytes += len(new.jpeg) + new.sketch.nbytes
