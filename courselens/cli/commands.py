@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 
 import click
@@ -37,6 +38,7 @@ def app() -> None:
 
 def main() -> None:
     """Run the command that the process was started with, and exit."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least: idle BLAS threads spin for 0.1 s on each core
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a word still shows the hit
     output.note_logs()
