@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 
 from benchmarks.pictures_archive import Sheet
-from index.pictures import Codebook, PageCodes, describing, photos
+from index.pictures import Codebook, PageCodes, describing, pages, photos
 from index.pictures.arrays import Floats
 from index.pictures.codebook import MOST_ATOMS, PARTS, Codes
 from index.pictures.descriptors import CELLS, LENGTH
