@@ -25,6 +25,14 @@ def own_data_folder(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def seeded_examples():
+    """Hypothesis also draws the constants of our loaded modules, so examples would change with the order of tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hypothesis.internal.conjecture.providers.is_local_module_file", lambda _: False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def small_models():
     """Variables that choose the smallest models, prepared once for all tests and kept from run to run."""
