@@ -1,4 +1,4 @@
-"""The peers of `benchmarks.recordings`: FFmpeg's scene filter, Tesseract and PySceneDetect."""
+"""The peers of the benchmarks of recordings: FFmpeg's scene filter, Tesseract and PySceneDetect."""
 
 import json
 import re

@@ -1,13 +1,11 @@
-"""Measures recordings beside FFmpeg's scene filter, Tesseract and PySceneDetect: summaries, cuts, CPU time and memory.
+"""Measures recordings beside FFmpeg's scene filter and PySceneDetect: summaries, cuts and memory.
 
     COURSELENS_CORPUS=/path/to/corpus python -m benchmarks.recordings held [--memory hour-screen] [--clips]
 
-CPU time is compared only on lectures that are filmed at 1080p and 30 frames a second, at an ordinary pace. It is
-that of whole processes, start-up included, on one thread. Cuts and content are compared on the others.
+The lectures that are filmed for their CPU time are left to `benchmarks.recording_costs`.
 """
 
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -26,12 +24,6 @@ from pipeline_lib.summary.recording import read_recording
 CUTTERS = ("Courselens", "FFmpeg", "PySceneDetect", "PySceneDetect, tuned")
 SHORT_SECONDS = 300
 """How much of a lecture stands for a short recording."""
-FIND_PAGES = """
-import cv2, pathlib, sys
-from pipeline_lib.summary.recording import read_recording
-cv2.setNumThreads(1)
-for page in read_recording(pathlib.Path(sys.argv[1])): pass
-"""
 
 
 def peer_cuts(video, segments, picks):
@@ -39,43 +31,18 @@ def peer_cuts(video, segments, picks):
     return [scoring.score_cuts(segments, times) for times in found]
 
 
-def speed(film, picks, ours):
-    """Return a row of CPU times, and of the words that they buy."""
-    with tempfile.TemporaryDirectory() as folder:
-        course = Path(folder, "media", "course")
-        course.mkdir(parents=True)
-        shutil.copy(film.deck, course)
-        deck = ingest(course.parent, Path(folder, "with")).cpu
-        shutil.copy(film.video, course)
-        helped, alone = ingest(course.parent, Path(folder, "with")).cpu, ingest(film.video, Path(folder, "alone")).cpu
-    finding, peer = run(sys.executable, "-c", FIND_PAGES, film.video).cpu, picks.filter_cpu + picks.tesseract_cpu
-    pairs = (finding, picks.filter_cpu), (helped, peer), (alone, peer)
-    ratios = [f"{mine:.1f} / {theirs:.1f} = **{theirs / mine:.1f}x**" for mine, theirs in pairs]
-    words = cell(ours, "words alone"), cell(scoring.score_words(film.truth(), picks.pages, picks.texts), "words")
-    return f"{film.name}, {film.truth().seconds:.0f} s", *ratios, f"{deck:.1f}", " / ".join(words)
-
-
 def measure(films):
-    ours, compared, speeds = {}, {}, []
+    ours, compared = {}, {}
     for film in films:
-        truth, timed = film.truth(), LECTURES[film.name].timed
-        ours[film.name], picks = summaries.summarise(film, read=True).score, scene_filter(film.video, read=timed)
-        if timed:
-            speeds.append(speed(film, picks, ours[film.name]))
-        else:
-            filtered, *detected = peer_cuts(film.video, truth.segments, picks)
-            filtered += scoring.score_content(truth, picks.pages, scoring.examine(truth, picks.pages))
-            compared[film.name] = ours[film.name], filtered, *detected
+        truth, picks = film.truth(), scene_filter(film.video)
+        ours[film.name] = summaries.summarise(film, read=True).score
+        filtered, *detected = peer_cuts(film.video, truth.segments, picks)
+        filtered += scoring.score_content(truth, picks.pages, scoring.examine(truth, picks.pages))
+        compared[film.name] = ours[film.name], filtered, *detected
         print(f"measured {film.name}", file=sys.stderr, flush=True)
     summaries.report(ours, summaries.SHOWN)
     summaries.report(ours, summaries.READ)
-    if compared:
-        report_peers(compared)
-    if speeds:
-        costs = "CPU s to find pages", "To text, deck in the library", "To text, no deck", "The deck's own CPU s"
-        heading("Courselens / FFmpeg and Tesseract", *costs, "Words")
-        for cells in speeds:
-            row(*cells)
+    report_peers(compared)
 
 
 def report_peers(compared):
@@ -113,7 +80,7 @@ def main():
     arguments.add_argument("--clips", action="store_true", help="score the cuts of the corpus's real clips too")
     options = arguments.parse_args()
     limit_threads(1)
-    measure(chosen(options.names, options.films))
+    measure([film for film in chosen(options.names, options.films) if not LECTURES[film.name].timed])
     if options.clips:
         measure_clips()
     if options.memory:

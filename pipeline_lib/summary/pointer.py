@@ -12,6 +12,7 @@ from pipeline_lib.summary.moves import STILL
 from pipeline_lib.summary.steps import Step
 
 SPAN, MAX_SPOTS = 8, 6  # cells of a pointer with its halo and a margin, and how many small changes are tried
+MOST_CELLS = 100  # beside a larger change, which is a slide or a bullet, it does not matter
 STEP, LEAST_PIXELS = 25, 30  # a pointer changes at least so many pixels of a close-up by so many grey levels
 MIRRORED = 0.65  # correlation of the two changes
 AT_ONCE, LONE = 0.5, 0.3  # print may hide a part of one; if they come at once, and alone, they are seldom two edits
@@ -103,7 +104,8 @@ class Pointer:
         # Once its look is known, a pair of changes no longer gets the benefit of the doubt.
         lone = self._sample is None and len(list(patches(widen(changed, 1)))) == 2
         moved = pointer_moves(before, after, changed, LONE if lone else AT_ONCE) or ()
-        if windows := [*moved, *self._seen_in(before, after, changed, on_ink)]:
+        unpaired = [window for window in _spots(changed) if window not in moved and on_ink[window].any()]
+        if windows := [*moved, *self._seen_in(before, after, unpaired if changed.sum() <= MOST_CELLS else [])]:
             self._place = np.zeros_like(changed)
             for window in windows:
                 self.excused[window] = True
@@ -118,9 +120,8 @@ class Pointer:
             if without.std() < PLAIN:
                 self._sample = with_it, without
 
-    def _seen_in(self, before: Source, after: Source, changed: Cells, on_ink: Cells) -> Iterator[Window]:
-        """Yield the small changes to ink in which the sample has come or gone."""
-        spots = [window for window in _spots(changed) if on_ink[window].any()]
+    def _seen_in(self, before: Source, after: Source, spots: list[Window]) -> Iterator[Window]:
+        """Yield the spots to which the sample has come, or from which it has gone."""
         for window in spots[:MAX_SPOTS]:
             was, now = (each.closeup(around(window) + MARGIN) for each in (before, after))
             if self._sample and max(_turns_up(self._sample, pair) for pair in ((was, now), (now, was))) > SAMPLED:
