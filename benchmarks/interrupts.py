@@ -123,7 +123,7 @@ def main() -> None:
         "speech": (("ingest", options.recording), has_loaded("ctranslate2"), (2.0,)),
         "publishing": (("ingest", options.recording, "--no-speech", *large), indexing, (0.0,)),
         "analyze": (("analyze", options.deck, options.recording), has_loaded("onnxruntime"), (0.0, 2.0)),
-        "reindex": (("reindex", *large), indexing, (0.5, 4.0, 10.0)),
+        "reindex": (("reindex", *large), has_loaded("arrow"), (0.5, 4.0, 10.0)),
         "verify": (("verify", *large), has_loaded("_hashlib"), (2.0,)),
         "export": (("export", "--course", course, "--out", "out", *large), has_loaded("arrow"), (0.3, 2.0)),
         "serve": (("serve", "--port", "0", "--workers", "2", *large), has_loaded("pydantic"), (0.2, 2.0, 8.0)),

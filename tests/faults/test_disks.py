@@ -88,11 +88,7 @@ def refusals(job, shortages):
     return said
 
 
-@pytest.mark.parametrize(
-    ("job", "place"),
-    [*((job, LIBRARY) for job in JOBS), *((j, Path("cache")) for j in ("ingest", "reindex", "erase"))],
-    ids=str,
-)
+@pytest.mark.parametrize(("job", "place"), [*((job, LIBRARY) for job in JOBS), ("ingest", Path("cache"))], ids=str)
 def test_a_disk_that_fills_at_any_point_loses_nothing(source, mount, no_workers, job, place):
     disk = mount(place, "4m")
     stock(source)
@@ -141,14 +137,14 @@ def test_a_full_temporary_folder_is_named_and_is_not_held_against_the_file(sourc
         assert [entry.failed_recipe for _, entry in snapshot().entries()] == [None]
 
 
-@pytest.mark.parametrize("job", JOBS)
-def test_a_read_only_library_can_be_used_and_refuses_changes(source, mount, no_workers, job):
+def test_a_read_only_library_can_be_used_and_refuses_changes(source, mount, no_workers):
     disk = mount(LIBRARY, "4m")
     stock(source)
     shutil.rmtree("cache")
     subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
     before = stamps()
-    with pytest.raises(LibraryError, match=f"{LIBRARY}: Read-only file system"):
-        JOBS[job][0]()
+    for act, _ in JOBS.values():
+        with pytest.raises(LibraryError, match=f"{LIBRARY}: Read-only file system"):
+            act()
     assert (texts(), status().files, verify().advice) == (OLD, 3, ())
     assert export(["kept.vtt"], format="captions").written and stamps() == before

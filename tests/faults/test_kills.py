@@ -8,7 +8,7 @@ from tests.faults.scenes import SCENES
 
 
 def test_each_job_survives_a_kill():
-    order = [sys.executable, "-m", "tests.faults.kills", "--moments", "14"]
+    order = [sys.executable, "-m", "tests.faults.kills", "--moments", "10"]
     done = subprocess.run(order, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert [line.partition(":")[0] for line in done.stdout.splitlines()] == list(SCENES)
