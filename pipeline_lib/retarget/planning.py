@@ -29,6 +29,8 @@ MOST_REGIONS = 80
 """A page with more is a poster or a map, whose arrangement is its meaning."""
 SMALLEST_REFLOW = 120
 """Pixels across. No type can be read in less."""
+DIAGRAM = 60
+"""Letters. A figure with as many is kept whole. One with fewer is a picture with a sign or a speech bubble in it."""
 _RIM = 0.008  # of the page, around a region, so that its outermost ink is rigid and clear of the edge
 
 
@@ -64,8 +66,9 @@ def plan(
     heat = importance(gaze, by_cell(pixels, seen), weights, regions, asked)
     if scene not in PICTURES:
         return Plan(scene, gaze, heat, fit_page(pixels, size, regions, focus, keep))
-    fixed = [region.box for region in regions if region.kind is Kind.PRESENTER or _is_lettering(region)]
-    return Plan(scene, gaze, heat, warp_picture(pixels, size, heat, _rigid(pixels, [*fixed, *asked])))
+    fixed = [region.box for region in regions if region.kind is Kind.PRESENTER or _has_words(region, DIAGRAM)]
+    firm = [region.box for region in regions if _has_words(region, LABELLED)]
+    return Plan(scene, gaze, heat, warp_picture(pixels, size, heat, _rigid(pixels, [*fixed, *asked]), firm))
 
 
 def fit_page(
@@ -88,9 +91,9 @@ def _rigid(pixels: Pixels, boxes: Sequence[Box]) -> list[Rect]:
     return [in_pixels(box, pixels.shape).grown(rim, rim) for box in boxes]
 
 
-def _is_lettering(region: Region) -> bool:
-    """Where a labelled figure's letters lie is not known, so all of it keeps its proportions."""
-    return sum(map(str.isalnum, region.text)) >= (LABELLED if region.kind is Kind.FIGURE else 2)
+def _has_words(region: Region, in_figure: int) -> bool:
+    """Where a figure's letters lie is not known, so what is done for them is done for all of it."""
+    return sum(map(str.isalnum, region.text)) >= (in_figure if region.kind is Kind.FIGURE else 2)
 
 
 def _better_reflow(pixels: Pixels, warp: Warp, parts: Sequence[Part], focus: Point | None) -> Reflow | None:

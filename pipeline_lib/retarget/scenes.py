@@ -39,7 +39,7 @@ def find_scene(engine: Engine, pixels: Pixels, regions: Sequence[Region]) -> Sce
     if is_plain_slide(pixels, [region.kind for region in regions]):
         return Scene.SLIDE
     seen = glance(pixels)
-    return scene_of(trace(seen, backbone_levels(engine, seen), shipped()), pixels.shape, regions, shipped())
+    return scene_of(trace(seen, backbone_levels(engine, seen), shipped()), pixels, regions, shipped())
 
 
 def is_plain_slide(pixels: Pixels, kinds: Collection[Kind]) -> bool:
@@ -50,15 +50,15 @@ def is_plain_slide(pixels: Pixels, kinds: Collection[Kind]) -> bool:
     return bool(np.bincount(light.astype(np.intp)).max() > FLAT * len(light))
 
 
-def scene_of(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[Region], weights: Weights) -> Scene:
-    features = scene_features(gaze, shape, [(region.kind, region.box) for region in regions])
+def scene_of(gaze: Gaze, pixels: Pixels, regions: Sequence[Region], weights: Weights) -> Scene:
+    features = scene_features(gaze, pixels, [(region.kind, region.box) for region in regions])
     return list(Scene)[classify(Layer(weights, "scene")(features), weights)]
 
 
-def scene_features(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[tuple[Kind, Box]]) -> Maps:
+def scene_features(gaze: Gaze, pixels: Pixels, regions: Sequence[tuple[Kind, Box]]) -> Maps:
     """The path's description, then the whole picture's, then the share of the page that each sort of region covers."""
     areas = np.array([sum((b[2] - b[0]) * (b[3] - b[1]) for kind, b in regions if kind in each) for each in _GROUPS])
-    upright = min(max(log(shape[0] / shape[1]), -0.4), 0.4)
+    upright = min(max(log(pixels.shape[0] / pixels.shape[1]), -0.4), 0.4)
     outline = (
         np.sqrt(areas.clip(0, 1)),
         (areas / _TRACE).clip(0, 1),
@@ -67,7 +67,7 @@ def scene_features(gaze: Gaze, shape: tuple[int, ...], regions: Sequence[tuple[K
         _manner(gaze.glance.lab),
     )
     whole = gaze.deep.mean((0, 1)), gaze.deep.std((0, 1)), np.sqrt(gaze.glance.cells.mean((0, 1)))
-    return np.concatenate([gaze.description, *whole, overall(gaze.glance), *outline], dtype=np.float32)
+    return np.concatenate([gaze.description, *whole, overall(pixels, gaze.glance), *outline], dtype=np.float32)
 
 
 def _manner(lab: Pixels) -> list[float]:

@@ -13,7 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pipeline_lib.models.runtime import Maps
 from pipeline_lib.raster import Pixels, shrink
+from pipeline_lib.records import Box
 from pipeline_lib.regions.geometry import Rect
+from pipeline_lib.retarget.glance import coverage
 from pipeline_lib.retarget.importance import Importance
 from pipeline_lib.retarget.layouts import Colour, Piece, Size, filled, rim_colour, scaled
 from pipeline_lib.retarget.strips import Profile, Strips, Values
@@ -69,9 +71,13 @@ class Warp:
         return result
 
 
-def warp_picture(pixels: Pixels, size: Size, importance: Importance, rigid: Sequence[Rect]) -> Warp:
-    """Squeeze and crop what matters least, at the scale that keeps the most."""
-    both = _strips(pixels, [_across(importance), _down(importance)], rigid)
+def warp_picture(
+    pixels: Pixels, size: Size, importance: Importance, rigid: Sequence[Rect], firm: Sequence[Box] = ()
+) -> Warp:
+    """Squeeze and crop what matters least, at the scale that keeps the most. What is ``firm`` may only be cropped."""
+    lettered = coverage(np.reshape(firm, (-1, 4)), importance.cells.shape).any(axis=0)
+    firmness = np.max([importance.cells / FIRM_SUBJECT, importance.faces / FIRM_FACE, lettered], axis=0).astype(float)
+    both = _strips(pixels, [_across(importance, firmness), _down(importance, firmness)], rigid)
     limits = [room / each.edges[-1] for room, each in zip(size, both, strict=True)]
     tight = int(limits[1] < limits[0])
     largest = min(max(limits), size[tight] / max(both[tight].shortest(PICTURE_FLOOR), 1e-9))
@@ -106,23 +112,19 @@ def _page_floors(strips: Strips) -> Values:
     return np.where(strips.rigid, 1, strips.weights.clip(PAGE_FLOOR, 1))
 
 
-def _across(importance: Importance) -> Profile:
+def _across(importance: Importance, firmness: Values) -> Profile:
     mass, faces = importance.cells.mean(axis=0, dtype=float), importance.faces.max(axis=0).astype(float)
     weights = mass / max(mass.max(), 1e-9) + FACE_WEIGHT * faces
-    return Profile(weights / max(weights.max(), 1e-9), faces, _firmness(importance, 0))
+    return Profile(weights / max(weights.max(), 1e-9), faces, firmness.max(axis=0))
 
 
-def _down(importance: Importance) -> Profile:
+def _down(importance: Importance, firmness: Values) -> Profile:
     """A body draws the eye more than the head above it, which is the worse to lose. So importance leans upwards."""
     rows, faces = importance.cells.max(axis=1).astype(float), importance.faces.max(axis=1).astype(float)
     reach = round(HEADROOM * len(rows))
     below = sliding_window_view(np.pad((rows / PRESENT).clip(0, 1) ** 2, (0, reach)), reach + 1).max(axis=1)
     weights = below * np.linspace(1, 1 - HEADROOM, len(rows)) + FACE_WEIGHT * faces
-    return Profile(weights / max(weights.max(), 1e-9), faces, _firmness(importance, 1))
-
-
-def _firmness(importance: Importance, axis: int) -> Values:
-    return np.asarray(np.maximum(importance.cells / FIRM_SUBJECT, importance.faces / FIRM_FACE).max(axis=axis), float)
+    return Profile(weights / max(weights.max(), 1e-9), faces, firmness.max(axis=1))
 
 
 def _strips(pixels: Pixels, profiles: Sequence[Profile], rigid: Sequence[Rect]) -> list[Strips]:

@@ -144,5 +144,5 @@ def test_training_on_a_few_generated_pages_gives_weights_that_tell_them_apart():
     weights = fit(examples, engine(BUNDLED))
     assert weights.keys() == shipped().keys()
     for scene in Scene:
-        seen = glance(picture(scene)[0])
-        assert scene_of(trace(seen, backbone_levels(engine(BUNDLED), seen), weights), (96, 128), (), weights) is scene
+        seen = glance(pixels := picture(scene)[0])
+        assert scene_of(trace(seen, backbone_levels(engine(BUNDLED), seen), weights), pixels, (), weights) is scene

@@ -77,7 +77,7 @@ def generated(scene: Scene, assets: Assets, rng: Random) -> Example:
 
 
 def filmed(example: Example, noise: np.random.Generator) -> Example:
-    pixels, regions = shot(decode(example.jpeg), example.regions, noise)
+    pixels, regions = shot(decode(example.jpeg), example.regions, noise, board=example.scene is Scene.BOARD)
     return Example(example.scene, example.author, encode(pixels), regions)
 
 

@@ -24,7 +24,7 @@ from pipeline_lib.training.retarget.templates import MISSES, best_overlaps, trai
 KEPT_FEATURES = 60
 """As the paper found best."""
 LEVEL_CHANNELS, SCENE_CHANNELS = 24, 48
-OBJECT_WEIGHT, OUTLINE_WEIGHT = 1.25, 3.0
+OBJECT_WEIGHT, OUTLINE_WEIGHT = 2.0, 2.5
 """Of a feature of the objects, and of the page's shape, regions or manner, beside one of its looks."""
 SVM_C, SVM_GAMMA = 5.0, 0.5
 
@@ -33,7 +33,7 @@ def fit(examples: Sequence[Example], engine: Engine) -> Weights:
     weights, gazes = fit_paths(examples, engine)
     pictures = [(gaze, each) for gaze, each in zip(gazes, examples, strict=True) if each.scene in PICTURES]
     weights |= fit_importance([(gaze, each) for gaze, each in pictures if each.objects])
-    features = [scene_features(g, decode(e.jpeg).shape, e.regions) for g, e in zip(gazes, examples, strict=True)]
+    features = [scene_features(g, decode(e.jpeg), e.regions) for g, e in zip(gazes, examples, strict=True)]
     return weights | fit_scenes(np.stack(features), [each.scene for each in examples])
 
 
