@@ -77,7 +77,7 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
         first, last = _line_around(ink, y + height // 2)
         within = first - OVERHANG <= y and y + height <= last + OVERHANG
         caret = width <= CARET[0] * (last - first) and height >= CARET[1] * (last - first)
-        if not within or caret or ink[y - 1 : y + height + 1, x - 1 : x + width + 1].sum() < total / 4:
+        if not within or caret or ink[first:last, x - 1 : x + width + 1].sum() < total / 4:
             return False
     return True
 

@@ -109,10 +109,11 @@ class Pointer:
             self._place = np.zeros_like(changed)
             for window in windows:
                 self.excused[window] = True
-                self._place[window] |= new.ink[window].sum() >= old.ink[window].sum()
+                self._place[window] |= self._sample is None or new.ink[window].sum() >= old.ink[window].sum()
             return
         # It was nudged, hid itself, or took another shape.
-        self.excused |= self._place & widen(changed, 1)
+        for window in _spots(changed):
+            self.excused[window] |= self._place[window].any()
 
     def _learn(self, before: Source, after: Source, windows: Iterable[Window]) -> None:
         for window in windows:

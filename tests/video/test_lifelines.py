@@ -67,12 +67,10 @@ def test_one_digit_is_a_page(film, scene):
 
 
 def test_a_pointer_on_the_letters_and_a_blinking_cursor_are_no_edit(film, rng):
-    arrow = np.array([(0, 0), (0, 13), (3, 10), (6, 15), (8, 14), (6, 9), (10, 9)])
     spots = rng.integers((50, 92), (200, 102), (6, 2)) + np.outer(np.arange(6) % 2, (0, 47))
 
     def draw(time):
-        frame, outline = example(385), arrow + spots[int(time / 3)]
-        cv2.polylines(cv2.fillPoly(frame, [outline], (255, 255, 255)), [outline], True, (0, 0, 0))
+        frame = pointed(example(385), spots[int(time / 3)])
         return cv2.line(frame, (107, 140), (107, 163), (0, 0, 0)) if time % 7 > 3.5 else frame
 
     assert starts(film(draw, 18, rate=5)) == [0]
@@ -209,3 +207,22 @@ def test_wild_footage_of_any_shape_gives_sound_pages(film, seed):
     for page in pages:
         assert 0 <= page.start < page.end <= 10.01
         assert all(0 <= min(each.box) <= max(each.box) <= 1 and 0 <= each.time <= page.end for each in page.appearances)
+
+
+def pointed(picture, spot):
+    outline = np.array([(0, 0), (0, 13), (3, 10), (6, 15), (8, 14), (6, 9), (10, 9)]) + spot
+    return cv2.polylines(cv2.fillPoly(picture.copy(), [outline], (255, 255, 255)), [outline], True, (0, 0, 0))
+
+
+def test_a_digit_is_caught_where_the_pointer_once_was(film):
+    spots = [(400, 250), (450, 280), (88, 146), (420, 240), (420, 240)]
+    pictures = [pointed(example(385), spot) for spot in spots] + [pointed(example(885), spots[-1])] * 2
+    assert starts(film(lambda time: pictures[int(time / 2)], 14, rate=5)) == near(0, 10)
+
+
+def test_two_edits_that_undo_each_other_are_no_return(film):
+    rows = [("y = 383 x", "z = 858 t"), ("y = 883 x", "z = 858 t"), ("y = 883 x", "z = 358 t")]
+    pictures = [slide("Worked example", *each, size=SMALL) for each in rows]
+    pages = film(lambda time: pictures[int(time / 4)], 12, rate=5)
+    assert starts(pages) == near(0, 4, 8)
+    assert {page.same_as for page in pages} == {None}
