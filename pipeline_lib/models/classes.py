@@ -19,3 +19,9 @@ NODE_FEATURES, EDGE_FEATURES = 92, 36
 """How many numbers describe a fragment of a page, and a pair of neighbouring ones."""
 NEIGHBOURS = 10
 """Edges from each fragment."""
+OTHER = "\ufffd"
+"""What the skimmer writes for any character that it has no class for."""
+LETTERS = ("", OTHER, *map(chr, range(ord(" "), ord("~") + 1)), "•")
+"""The skimmer's classes, beginning with CTC's blank. One dash stands for all, and so do one quote and one bullet."""
+SKIM_HEIGHT, SKIM_STEP = 24, 2
+"""Pixels of a line as the skimmer sees it, and columns to each of its guesses."""

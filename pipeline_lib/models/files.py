@@ -25,3 +25,5 @@ DETECTOR, RECOGNISER, REGIONS = "detector.safetensors", "recogniser.onnx", "regi
 
 BUNDLED = ModelFiles.within(Path(__file__).with_name("weights"))
 """The models that `pipeline_lib.versions` names. The README beside them is their model card."""
+SKIMMER = BUNDLED.recogniser.with_name("skimmer.onnx")
+"""The small network that reads plain print ahead of the bundled recogniser."""

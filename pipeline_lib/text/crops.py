@@ -100,16 +100,16 @@ def runner(recogniser: Path) -> Runner:
     return SingleRunner(network(recogniser))
 
 
-def read_crops(recogniser: Path, crops: Sequence[Pixels], squeeze: float = 1.0) -> list[Text]:
-    """Read each crop, with its width multiplied by ``squeeze``."""
+def read_crops(recogniser: Path, crops: Sequence[Pixels]) -> list[Text]:
+    """Read each crop."""
     if not crops:
         return []
     opened = runner(recogniser)
-    return [_decode(steps, opened.alphabet) for steps in opened.run([_scale(crop, squeeze) for crop in crops])]
+    return [_decode(steps, opened.alphabet) for steps in opened.run([_scale(crop) for crop in crops])]
 
 
-def _scale(crop: Pixels, squeeze: float) -> Pixels:
-    width = int(np.clip(squeeze * HEIGHT * crop.shape[1] / crop.shape[0], *WIDTHS))
+def _scale(crop: Pixels) -> Pixels:
+    width = int(np.clip(HEIGHT * crop.shape[1] / crop.shape[0], *WIDTHS))
     method = cv2.INTER_AREA if crop.shape[0] > HEIGHT else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(np.ascontiguousarray(crop), (width, HEIGHT), interpolation=method), np.uint8)
 

@@ -12,6 +12,7 @@ from pipeline_lib.records import Page
 from pipeline_lib.stages import PageReader
 from pipeline_lib.text import crops
 from pipeline_lib.text.recognition import recognise_all
+from pipeline_lib.text.skimming import UNREAD
 from pipeline_lib.text.strips import Strip
 from tests.video.films import TOPICS, slide
 
@@ -65,12 +66,13 @@ def session(request, graph):
 
 @pytest.fixture
 def batched(session, monkeypatch):
-    """Calling it makes recognition go the way of a GPU, and gives the watched session."""
+    """Calling it makes all recognition go the way of a GPU, with every line in doubt, and gives the watched session."""
 
     def begin(most=1000, error=None):
         watched = Watched(session, most, error)
         runner = crops.BatchRunner(watched)
         monkeypatch.setattr(crops, "runner", lambda _: runner)
+        monkeypatch.setattr("pipeline_lib.text.recognition.skim", lambda _: [UNREAD])
         return watched
 
     return begin

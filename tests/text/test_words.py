@@ -5,8 +5,6 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from pipeline_lib.errors import MediaError
@@ -52,8 +50,9 @@ def recognised(monkeypatch):
     return calls
 
 
-@settings(max_examples=10, deadline=None, derandomize=True)
-@given(st.integers(5, 250), st.integers(5, 440), st.integers(16, 64), st.booleans())
+@pytest.mark.parametrize(
+    ("x", "y", "points", "dark"), np.random.default_rng(0).integers((5, 5, 16, 0), (251, 441, 65, 2), (10, 4)).tolist()
+)
 def test_a_line_is_read_and_boxed_tightly_wherever_it_stands(x, y, points, dark):
     pixels, (box,) = picture(
         [(x, y, points, "Typical eigenvalue")], ink="white" if dark else "black", paper="navy" if dark else "white"

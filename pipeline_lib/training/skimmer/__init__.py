@@ -1,0 +1,1 @@
+"""Trains the skimmer, on lines of real pages and on typeset ones."""
