@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 from unittest import mock
 
@@ -37,9 +36,9 @@ def read(files: Sequence[Path]) -> None:
 
 
 @contextmanager
-def timing(module: ModuleType, name: str) -> Iterator[list[float]]:
-    """Note the CPU seconds of each call that a module makes to one function."""
-    function, seconds = getattr(module, name), []
+def timing(owner: object, name: str) -> Iterator[list[float]]:
+    """Note the CPU seconds of each call to a method of a class, or that a module makes to one function."""
+    function, seconds = getattr(owner, name), []
 
     def timed(*arguments: Any) -> Any:
         began = time.process_time()
@@ -47,7 +46,7 @@ def timing(module: ModuleType, name: str) -> Iterator[list[float]]:
         seconds.append(time.process_time() - began)
         return result
 
-    with mock.patch.object(module, name, timed):
+    with mock.patch.object(owner, name, timed):
         yield seconds
 
 

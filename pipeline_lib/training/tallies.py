@@ -131,15 +131,15 @@ class Reading:
         self.found_credits += [
             c for c, box in zip(found_credit.tolist(), found, strict=True) if c or not lies_in(box, unknown)
         ]
-        words = _words(layer)
+        words = search_words(" ".join(line.text for line in layer))
         self.words += len(words)
-        self.words_found += len(words & _words(lines))
+        self.words_found += len(words & search_words(" ".join(line.text for line in lines)))
 
     @property
     def precision(self) -> float | None:
         return ratio(sum(self.found_credits), len(self.found_credits) or len(self.true_credits))
 
 
-def _words(lines: Sequence[Line]) -> set[str]:
+def search_words(text: str) -> set[str]:
     """The distinct words of three letters or more, folded as a search would fold them."""
-    return set(_WORD.findall(unicodedata.normalize("NFKC", " ".join(line.text for line in lines)).casefold()))
+    return set(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
