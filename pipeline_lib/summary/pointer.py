@@ -1,6 +1,6 @@
 """Tells a mouse pointer or a laser dot from an edit: what went from one place has turned up in another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import combinations
 
 import cv2
@@ -8,6 +8,7 @@ import numpy as np
 
 from pipeline_lib.summary.cells import Cells, Window, around, patches, widen
 from pipeline_lib.summary.closeups import Floats, Source, source
+from pipeline_lib.summary.looks import Picture
 from pipeline_lib.summary.moves import STILL
 from pipeline_lib.summary.steps import Step
 
@@ -18,6 +19,7 @@ MIRRORED = 0.65  # correlation of the two changes
 AT_ONCE, LONE = 0.5, 0.3  # print may hide a part of one; if they come at once, and alone, they are seldom two edits
 OTHER_GROUND, ALIKE = 40, 0.75  # across so many grey levels of ground only its own look compares, by this correlation
 SAMPLED = 0.6  # the same for a sample of it, even over print
+MAX_SAMPLES = 4
 PLAIN = 3.0  # standard deviation of a ground on which a pointer's own look shows
 MARGIN = np.array([-6, -6, 6, 6])  # pixels of a look in which the rest of a pointer may lie
 
@@ -88,42 +90,49 @@ class Pointer:
         self.excused: Cells = np.zeros(shape, bool)
         """The cells that it changed, and that the canvas has not yet taken in."""
         self._place: Cells = np.zeros(shape, bool)
-        self._sample: Pair | None = None  # some plain ground with it, and without
+        self._samples: list[Pair] = []  # plain grounds of unlike shades with it, and without
 
     def follow(self, step: Step, differing: Cells, ignored: Cells) -> None:
         """Take in a look, with the cells in which it may differ from the canvas."""
         changed, old, new = step.came.changed & ~ignored, step.came.before, step.look.picture
         self.excused &= widen(differing, 1)
-        on_ink = changed & new.marked & old.marked
-        if step.came.move is not STILL or not (changed if self._sample is None else on_ink).any():
+        if step.came.move is not STILL or not changed.any():
             return
         before, after = source(step.came.earlier), source(step.look)
+        on_ink, spots = changed & new.marked & old.marked, _spots(changed)
+        samples = [self._sample_for(new, window) for window in spots]
         if not on_ink.any():
-            self._learn(before, after, pointer_moves(before, after, changed) or ())
+            if (self._place & changed).any():  # it has left for bare ground
+                self._place = np.zeros_like(changed)
+            if not all(samples):
+                self._learn(new, before, after, pointer_moves(before, after, changed) or ())
             return
         # Once its look is known, a pair of changes no longer gets the benefit of the doubt.
-        lone = self._sample is None and len(list(patches(widen(changed, 1)))) == 2
-        moved = pointer_moves(before, after, changed, LONE if lone else AT_ONCE) or ()
-        unpaired = [window for window in _spots(changed) if window not in moved and on_ink[window].any()]
-        if windows := [*moved, *self._seen_in(before, after, unpaired if changed.sum() <= MOST_CELLS else [])]:
+        lone = not any(samples) and len(list(patches(widen(changed, 1)))) == 2
+        windows = list(pointer_moves(before, after, changed, LONE if lone else AT_ONCE) or ())
+        for window, sample in zip(spots, samples, strict=True) if changed.sum() <= MOST_CELLS else ():
+            if sample and window not in windows and on_ink[window].any() and _shows(sample, before, after, window):
+                windows.append(window)
+        if windows:
             self._place = np.zeros_like(changed)
-            for window in windows:
-                self.excused[window] = True
-                self._place[window] |= self._sample is None or new.ink[window].sum() >= old.ink[window].sum()
-            return
-        # It was nudged, hid itself, or took another shape.
-        for window in _spots(changed):
+        for window in windows:
+            self.excused[window] = True
+            self._place[window] |= not any(samples) or new.ink[window].sum() >= old.ink[window].sum()
+        for window in () if windows else spots:  # it was nudged, hid itself, or took another shape
             self.excused[window] |= self._place[window].any()
 
-    def _learn(self, before: Source, after: Source, windows: Iterable[Window]) -> None:
+    def _sample_for(self, picture: Picture, window: Window) -> Pair | None:
+        ground = picture.shades[::2, ::2][window].mean()
+        return next((each for each in self._samples if abs(each[1].mean() - ground) <= OTHER_GROUND), None)
+
+    def _learn(self, picture: Picture, before: Source, after: Source, windows: Iterable[Window]) -> None:
         for window in windows:
             without, with_it = sorted((each.closeup(around(window)) for each in (before, after)), key=np.std)
-            if without.std() < PLAIN:
-                self._sample = with_it, without
+            if without.std() < PLAIN and not self._sample_for(picture, window):
+                self._samples = [(with_it, without), *self._samples][:MAX_SAMPLES]
 
-    def _seen_in(self, before: Source, after: Source, spots: list[Window]) -> Iterator[Window]:
-        """Yield the spots to which the sample has come, or from which it has gone."""
-        for window in spots[:MAX_SPOTS]:
-            was, now = (each.closeup(around(window) + MARGIN) for each in (before, after))
-            if self._sample and max(_turns_up(self._sample, pair) for pair in ((was, now), (now, was))) > SAMPLED:
-                yield window
+
+def _shows(sample: Pair, before: Source, after: Source, window: Window) -> bool:
+    """Say whether the pointer of a sample has come to a window, or gone from it."""
+    was, now = (each.closeup(around(window) + MARGIN) for each in (before, after))
+    return any(_turns_up(sample, pair) > SAMPLED for pair in ((was, now), (now, was)))
