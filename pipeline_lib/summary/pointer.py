@@ -113,13 +113,14 @@ class Pointer:
         for window, sample in zip(spots, samples, strict=True) if changed.sum() <= MOST_CELLS else ():
             if sample and window not in windows and on_ink[window].any() and _shows(sample, before, after, window):
                 windows.append(window)
-        if windows:
+        stirred = [window for window in spots if self._place[window].any()]  # it left, hid, or took another shape
+        if windows and (stirred or not any(samples)):
             self._place = np.zeros_like(changed)
         for window in windows:
-            self.excused[window] = True
             self._place[window] |= not any(samples) or new.ink[window].sum() >= old.ink[window].sum()
-        for window in () if windows else spots:  # it was nudged, hid itself, or took another shape
-            self.excused[window] |= self._place[window].any()
+            self.excused[window] = True
+        for window in stirred:
+            self.excused[window] |= old.marked[window]
 
     def _sample_for(self, picture: Picture, window: Window) -> Pair | None:
         ground = picture.shades[::2, ::2][window].mean()

@@ -58,7 +58,7 @@ class Step:
     def settled(self) -> Cells:
         """The cells that stand still for long enough to be believed."""
         unsettled = self.came.changed | self.moves
-        if self.goes.seconds + (self.following.held if self.following else 0) >= SETTLED:
+        if max(self.goes.seconds, self.following.held if self.following else 0) >= SETTLED:
             unsettled &= self.moves
         if self.came.seconds >= SETTLED:
             unsettled &= self.came.changed

@@ -29,6 +29,7 @@ SMALL = 0.15  # share of the ink
 ASTRAY = 0.35  # with this share of its ink unlike the canvas, a look is part of a transition
 LEAVING = 0.2  # with this share of its ink about to change, a look may be the first of a fade
 TILE = 0.4  # share of the height; a taller place that keeps moving is where a presenter goes to and fro
+SEEN = 0.8  # share of a place that was known before, for its ink to be new; a pointer may have hidden the rest
 LATE = 0.3  # seconds after a cut; what began to go before then is part of that cut
 
 
@@ -168,8 +169,9 @@ class Watcher:
     ) -> Lifeline:
         """Begin a lifeline at the time when its ink was first to be seen. Cells that were unknown left long ago."""
         cells = under(new.box)
-        old = found.old if left[cells].min() > -np.inf else None
-        since = max(min(left[cells].min() if old else self.start, step.look.onset), 0)
+        known = left[cells] > -np.inf
+        old = found.old if known.all() or (known.mean() > SEEN and not passed[cells][known].any()) else None
+        since = max(min(left[cells][known].min() if old else self.start, step.look.onset), 0)
         parts = self._arrivals.parts(new.box, found.new, old, since) if old and gradual[cells].any() else []
         born = min(part.time for part in parts) if parts else self._arrivals.first_seen(new.box, found.new, old, since)
         return Lifeline(new, BoxFilter(new.box), born, bool(old and passed[cells].any()), parts)
