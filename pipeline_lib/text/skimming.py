@@ -19,11 +19,13 @@ COLUMNS = 4  # the skimmer halves a line's width twice
 TAIL = 16  # blank columns after a line, since a letter is guessed only once all of it has been seen
 DOUBT = 0.1  # the probability of another reading at which a word is passed on
 NUMBER_DOUBT = 0.03  # the same for a word with a digit, in which a reader cannot notice a slip
+SPACE_WEIGHT = 3  # a space that is missed loses two words to search, and the skimmer underrates narrow ones
 MOST_DOUBT = 0.8  # a line that is in doubt for more of its length is passed on whole
-CONTEXT = 2.0  # heights of its line: a narrower word is not read alone
+CONTEXT = 3.0  # heights of its line: a narrower word is not read alone
 GAP_REACH = 5  # columns from where a space was read to the middle of its gap
 _BLANK, _OTHER, _SPACE = (LETTERS.index(letter) for letter in ("", OTHER, " "))
 _LETTERS = np.array(LETTERS)
+_NARROW = np.isin(_LETTERS, ["", *" filtI.:'/|"])
 
 
 class Piece(NamedTuple):
@@ -110,10 +112,12 @@ def _doubts(chances: Maps, best: NDArray[np.intp], starts: NDArray[np.intp]) -> 
     """
     steps, before, after = np.arange(len(best)), np.append(_BLANK, best[:-1]), np.append(best[1:], _BLANK)
     others = chances.copy()
+    others[:, _SPACE] *= SPACE_WEIGHT
     for harmless in (_BLANK, before, best, after):
         others[steps, harmless] = 0
     lacking = 1 - chances[steps, best]
     strays = np.where((before == after) & (before != _BLANK), lacking, others.sum(axis=1))
+    strays[(best == _BLANK) & (before == after) & ~_NARROW[before]] = 1  # two of them would not fit
     letters, ends = best[starts], np.append(starts[1:], len(best))
     beside = np.pad(chances, ((1, 1), (0, 0)))
     missed = np.multiply.reduceat(lacking, starts) * (1 - beside[starts, letters]) * (1 - beside[ends + 1, letters])

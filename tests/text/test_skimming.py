@@ -96,6 +96,8 @@ def test_the_pieces_of_any_picture_cover_it(height, width, levels):
         ([{"a": 1}, {"b": 0.8, "": 0.2}], None),  # whether it comes does
         ([{"a": 1}, {"b": 0.8, "h": 0.2}], None),
         ([{"l": 1}, {"": 0.8, "l": 0.2}, {"l": 1}], None),  # one letter or two
+        ([{"l": 1}, {"": 1}, {"l": 1}], "ll"),
+        ([{"0": 1}, {"": 1}, {"0": 1}], None),  # too close for two
         ([{"a": 1}, {" ": 1}, {"": 0.7, "b": 0.3}], None),  # a word that is nearly there
         ([{"a": 1}, {OTHER: 1}], None),
         ([{"a": 0.95, "o": 0.05}], "a"),

@@ -19,15 +19,15 @@ from pipeline_lib.training.skimmer.teaching import teach, write_skimmer
 from pipeline_lib.training.skimmer.typesetting import find_typefaces, typeset_lessons, vocabulary
 
 TRAINING_SETS = ("labelled", "derived", "unlabelled")
-VIEWS = 5  # of each real line
+VIEWS = 4  # of each real line
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("data", "fonts", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=17_000)
-    parser.add_argument("--typeset", type=int, default=150_000, help="lines")
+    parser.add_argument("--steps", type=int, default=15_000)
+    parser.add_argument("--typeset", type=int, default=115_000, help="lines")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     samples = [sample for name in TRAINING_SETS for sample in read_samples(options.data / f"{name}.parquet")]
