@@ -37,6 +37,7 @@ LOST_SHARE = 0.05
 # Pillow knows many more, and hands one of them, EPS, to Ghostscript.
 _FORMATS = "JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF"
 _PREVIEW = 1  # the bit of a TIFF directory's NewSubfileType that marks a reduced copy of another
+_UPRIGHT = 1  # the EXIF orientation that asks for no turn
 _DAMAGE = OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, KeyError, IndexError, struct.error
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -86,15 +87,17 @@ def _as_shown(image: Image.Image) -> Pixels:
     image.load()  # which turns a TIFF upright
     profile = image.info.get("icc_profile")
     picture = _in_eight_bits(image)
-    picture = picture.resize(_kept_size(*picture.size), Image.Resampling.HAMMING)
+    if (size := _kept_size(*picture.size)) != picture.size:
+        picture = picture.resize(size, Image.Resampling.HAMMING)
     with suppress(*_DAMAGE):  # viewers show a picture whose EXIF is broken
-        picture = _upright(picture, image.getexif().get(ExifTags.Base.Orientation))
+        if (orientation := image.getexif().get(ExifTags.Base.Orientation, _UPRIGHT)) != _UPRIGHT:
+            picture = _upright(picture.copy(), orientation)
     opacity = picture.getchannel("A") if picture.has_transparency_data else None
-    colour = _in_srgb(picture.convert(picture.mode.removesuffix("A")), profile)
+    colour = _in_srgb(_in_mode(picture, picture.mode.removesuffix("A")), profile)
     if opacity and opacity.getextrema() != (255, 255):
         backdrop = _backdrop(np.asarray(colour.convert("L")), np.asarray(opacity))
         colour = Image.composite(colour, Image.new("RGB", colour.size, (backdrop,) * 3), opacity)
-    return np.asarray(cv2.cvtColor(np.asarray(colour), cv2.COLOR_RGB2BGR), np.uint8)
+    return np.frombuffer(colour.tobytes("raw", "BGR"), np.uint8).reshape(colour.height, colour.width, 3)
 
 
 def _kept_size(width: int, height: int) -> tuple[int, int]:
@@ -120,6 +123,11 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
         return Image.fromarray(cv2.convertScaleAbs(values, alpha=gain, beta=-low * gain))
     mode = "CMYK" if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode += "A" if image.has_transparency_data else ""
+    return _in_mode(image, mode)
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    """Pillow's ``convert`` copies a picture that needs no change, as its ``resize`` does."""
     return image if image.mode == mode else image.convert(mode)
 
 
@@ -128,7 +136,7 @@ def _in_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
         with suppress(ImageCms.PyCMSError):  # viewers ignore a profile that is broken or does not fit the picture
             srgb = ImageCms.createProfile("sRGB")
             picture = ImageCms.profileToProfile(picture, BytesIO(profile), srgb, outputMode="RGB") or picture
-    return picture.convert("RGB")
+    return _in_mode(picture, "RGB")
 
 
 def _backdrop(grey: Pixels, opacity: Pixels) -> int:
