@@ -67,8 +67,7 @@ class Evidence:
             return None
         *_, weight, at, held = max(options)
         coverage = sum(found) / max(len(found), 1)
-        weight *= _between(weights.SCATTERED, held) * _between(weights.PARTIAL, coverage)
-        weight = weight if query.weights.by_passage else 1.0
+        weight *= _between(weights.SCATTERED, held) * _between(query.weights.partial, coverage)
         return Choice(self, wording, -at, round(self.words * weight + self._beyond_words, 4), found)
 
     @property

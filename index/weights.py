@@ -25,8 +25,8 @@ class Weights:
     """Added for two neighbouring words of the query as a phrase, with the rarity of the commoner."""
     title_passage: float
     """A factor for a hit on a title."""
-    by_passage: bool
-    """Whether a page's score for words depends on its best passage: that one's weight, `SCATTERED` and `PARTIAL`."""
+    partial: float
+    """What is left of the score for words as a page has fewer and fewer of them."""
     meaning: float
     """What a similarity at the embedder's floor adds."""
     file: float
@@ -41,7 +41,7 @@ KEYWORDS = Weights(
     in_title=0.6,
     side_by_side=1.0,
     title_passage=1.15,
-    by_passage=True,
+    partial=0.5,
     meaning=4.0,
     file=0.0,
 )
@@ -54,7 +54,7 @@ SENTENCE = Weights(
     in_title=0.0,
     side_by_side=2.0,
     title_passage=1.0,
-    by_passage=False,
+    partial=1.0,
     meaning=4.5,
     file=1.0,
 )
@@ -74,8 +74,6 @@ SALIENT_MEANING = 0.3
 """How much of a similarity, in floors, the least salient passage loses."""
 SCATTERED = 0.7
 """What is left of a page's score as its best passage holds less and less of what the page matched."""
-PARTIAL = 0.5
-"""And as the page has fewer and fewer of the query's words."""
 AS_A_WHOLE = 0.2
 """The share of a page's similarity that is that of all its text. The rest is that of its best passage."""
 BEST_OF_FILE = 4

@@ -1,6 +1,5 @@
 """A model's centre and scale of similarity, measured once on `probes` and kept beside its prepared files."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from pipeline_lib.models.hub import write_atomically
-from pipeline_lib.text.embedding.probes import GIBBERISH, PAIRS, SMALL_TALK
+from pipeline_lib.text.embedding.probes import GIBBERISH, PAIRS
 from pipeline_lib.text.embedding.tensors import Floats
 
 FLOOR_DEVIATIONS = 4.0
@@ -17,8 +16,6 @@ FLOOR_DEVIATIONS = 4.0
 DOUBTFUL, HOPELESS = 0.3, 0.9
 """Shares of the way from the usual query to the usual gibberish, between which a query's vector shrinks to nothing.
 Gibberish is near to formulas and misread text, so it would find those. Jargon lies about half way."""
-MANNER = 0.5
-"""The share of a query's likeness to small talk that is taken out. It would favour pages that have little to say."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +26,6 @@ class Scale:
     passage_centre: Floats
     gibberish: Floats
     """The centre of the gibberish, seen from that of the queries."""
-    small_talk: Floats
-    """The direction of its centre, seen from there too."""
     deviation: Floats
     """Of the similarity of unrelated texts: one number."""
 
@@ -46,21 +41,19 @@ class Scale:
     def query(self, raw: Floats) -> Floats:
         centred = _unit(raw) - self.query_centre
         way = centred @ self.gibberish / (self.gibberish @ self.gibberish)
-        vector = _unit(centred)
-        vector -= np.float32(MANNER * max(float(vector @ self.small_talk), 0)) * self.small_talk
-        return vector * np.float32(np.interp(way, (DOUBTFUL, HOPELESS), (1, 0)))
+        return _unit(centred) * np.float32(np.interp(way, (DOUBTFUL, HOPELESS), (1, 0)))
 
 
 def calibrated(prepared: Path, query: Callable[[str], Floats], passage: Callable[[str], Floats]) -> Scale:
     """Return the scale of the model that embeds a query and a passage so."""
-    path = prepared / f"scale-{zlib.crc32(repr((PAIRS, GIBBERISH, SMALL_TALK)).encode()):08x}.safetensors"
+    path = prepared / "scale.safetensors"
     if not path.is_file():
         queries = _unit(np.stack([query(text) for text, _ in PAIRS]))
         passages = _unit(np.stack([passage(text) for _, text in PAIRS]))
-        noise, talk = (_unit(np.stack(list(map(query, texts)))).mean(axis=0) for texts in (GIBBERISH, SMALL_TALK))
+        noise = _unit(np.stack([query(text) for text in GIBBERISH]))
         asked, shown = queries.mean(axis=0), passages.mean(axis=0)
         unrelated = (_unit(queries - asked) @ _unit(passages - shown).T)[~np.eye(len(PAIRS), dtype=bool)]
-        scale = Scale(asked, shown, noise - asked, _unit(talk - asked), unrelated.std(keepdims=True))
+        scale = Scale(asked, shown, noise.mean(axis=0) - asked, unrelated.std(keepdims=True))
         write_atomically(path, save(asdict(scale)))
     return Scale(**load_file(path))
 

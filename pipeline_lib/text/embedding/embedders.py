@@ -52,7 +52,7 @@ class Embedder:
         return self._scale.passages(self._encoder.many([self._passage(text) for text in texts]) if texts else None)
 
     def query(self, text: str) -> Floats:
-        """Return a vector of length 1 or, the more the model takes the text for gibberish or small talk, of less."""
+        """Return a vector of length 1 or, the more the model takes the text for gibberish, of less."""
         return self._scale.query(self._raw_query(text))
 
     def knows(self, word: str) -> bool:

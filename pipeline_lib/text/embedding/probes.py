@@ -28,18 +28,6 @@ PAIRS = (
 )
 """A query with a passage that answers it in other words. No two pairs share a subject."""
 
-SMALL_TALK = (
-    "So what we are going to do now is have a look at how this actually works.",
-    "And you can see here that this one is a little bit bigger than that one over there.",
-    "I think that is a really good question, and we will come back to it in a moment.",
-    "If you remember what we said last time, this is basically the same idea again.",
-    "Okay, so let me just give you a quick example of what I mean by that.",
-    "The reason why this matters is that otherwise we would not get the right answer.",
-    "That is not always the case, but most of the time it turns out to be true.",
-    "Now we can take this and put it together with what we had before, right?",
-)
-"""Sentences with no subject. What a model makes of these is what it makes of the manner of any spoken one."""
-
 GIBBERISH = (
     "asdkjh qwelkj",
     "xkcvbn",
