@@ -27,7 +27,7 @@ Outcome = TypeVar("Outcome", covariant=True)
 
 
 class Task(Protocol[Outcome]):
-    """Work on one file. It is pickled to a worker and called there."""
+    """Work on one file. It is pickled to a worker and called there. Its outcome is never None."""
 
     @property
     def file(self) -> SourceFile: ...

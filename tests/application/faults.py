@@ -104,4 +104,4 @@ class Twofold:
 
     def __call__(self, link):
         link.pause(f"half of {self.name}", 1.0)
-        return link.memo
+        return link.memo or "at one go"

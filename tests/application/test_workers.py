@@ -78,7 +78,7 @@ def test_a_task_that_waits_for_another_runs_up_to_its_pause_meanwhile():
     for index, outcome in run_tasks([Twofold("video"), Twofold("deck")], load_settings(workers=2), None, None, waiting):
         ended.append((index, outcome))
         waiting.clear()
-    assert ended == [(1, None), (0, "half of video")]
+    assert ended == [(1, "at one go"), (0, "half of video")]
 
 
 def test_time_left_follows_the_share_of_work_and_not_of_files():
