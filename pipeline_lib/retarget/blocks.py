@@ -19,6 +19,8 @@ MARGIN = 0.004
 """Of the page's longer side, around a plate. A text's letters are sought twice as far out."""
 FORMULA_GAP = 0.3
 """In sizes. A formula of one row may be broken at a gap this wide, as beside a relation or a sum."""
+FOOTER = 60
+"""Letters. Furniture with more is no logo, and is wrapped so that it need not shrink."""
 SMALLEST_TYPE, MOST_INK = 6, 0.5
 """Text under this many pixels high, or with more of its region inked, cannot be cut into words."""
 
@@ -45,7 +47,7 @@ class Block:
     @property
     def prose(self) -> bool:
         """Whether it is wrapped at any scale. A listing or a formula is wrapped only to save it from being tiny."""
-        return bool(self.paragraphs) and self.kind in WRAPPED
+        return bool(self.paragraphs) and self.kind in (*WRAPPED, Kind.FURNITURE)
 
     def within(self, rect: Rect, *, close_up: bool = True) -> "Block":
         """Return a part of it as a plate."""
@@ -67,7 +69,8 @@ def find_blocks(pixels: Pixels, parts: Sequence[Part]) -> list[Block]:
 
 
 def _text(pixels: Pixels, part: Part, parts: Sequence[Part]) -> Block | None:
-    if part.kind not in (*WRAPPED, Kind.FORMULA, Kind.CODE):
+    footer = part.kind is Kind.FURNITURE and part.letters > FOOTER
+    if part.kind not in (*WRAPPED, Kind.FORMULA, Kind.CODE) and not footer:
         return None
     rect, ground = (
         _around(pixels, part.rect, 2 * MARGIN),

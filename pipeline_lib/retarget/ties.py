@@ -72,7 +72,12 @@ def _links(parts: Sequence[Part], marks: Sequence[Mark], side: float) -> Iterato
     frames = {len(parts) + at: mark for at, mark in enumerate(marks) if mark.shape is Shape.FRAME}
     boxes = {at: part.rect for at, part in enumerate(parts)} | {at: mark.rect for at, mark in frames.items()}
     for at, mark in enumerate(marks, len(parts)):
-        if at not in frames:
+        if at in frames:  # a box with a label belongs to the figure beside it, whose region may hold the arrows
+            for other, part in enumerate(parts):
+                labelled = all(parts[each].kind in WRAPPED for each in mark.holds)
+                if labelled and part.kind is Kind.FIGURE and mark.rect.gap(part.rect) < POINTING * side:
+                    yield from ((at, each) for each in (other, *mark.holds))
+        else:
             around = {key: box for key, box in boxes.items() if key not in frames or not mark.rect.within(box)}
             for other in _reached(mark, around, side):
                 if other in frames:

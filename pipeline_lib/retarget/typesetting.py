@@ -72,6 +72,10 @@ def set_aside(blocks: Sequence[Block], scale_of: Callable[[Block], float], margi
         own = min(scale_of(block), room / block.rect.width)
         if x and x + block.rect.width * own > room:
             x, top = 0, max(setting.frame.y1 for setting in settings) + margin / 3
+        if block.prose and own < scale_of(block):
+            settings.append(set_block(block, scale_of(block), top, margin, room))
+            x = room
+            continue
         piece = _piece(block.rect, margin + x, top, own)
         settings.append(Setting(block, own, (piece,), piece.target))
         x += piece.target.width + 2 * margin

@@ -17,6 +17,8 @@ from pipeline_lib.retarget.rows import TALLEST_ROW, Row, runs
 WORD_GAP, MARKER_GAP, WIDEST_SIDE = 0.23, 0.42, 0.45
 BULLET, MARKER = 0.5, 1.2
 """The widest of a dot, and of any mark before an item."""
+FIXED_SPACE = (0.6, 1.2)
+"""The gaps between words in type of a fixed pitch."""
 CODE_GAP, CODE_HANG = 0.45, 3
 UNDERLINE = 2
 """A level stroke this long is no part of a letter."""
@@ -100,6 +102,10 @@ def _cut(row: Row, number: int, size: float, gap: float, widest: float, longest:
     letters[0][0], letters[-1][1] = int(all_ink[0]), int(all_ink[-1]) + 1
     if row.whole:
         letters = [[letters[0][0], letters[-1][1]]]
+    gaps = np.array([start - end for (_, end), (start, _) in pairwise(letters)]) / size
+    wide = gaps[(gaps > FIXED_SPACE[0]) & (gaps < FIXED_SPACE[1])]
+    if len(wide) >= 2 and len(wide) > (gaps > gap).sum() / 2:  # narrow letters of a fixed pitch stand far apart
+        gap = max(gap, float(np.median(wide)) * 0.65)
     spans = [letters[0].copy()]
     for (_, end), (start, stop) in pairwise(letters):
         if start - end >= gap * size:
@@ -110,6 +116,9 @@ def _cut(row: Row, number: int, size: float, gap: float, widest: float, longest:
     spans = [part for span in spans for part in _parts(span, letters, size, longest)]
     sides = [min((start - end) / 2, widest) for (_, end), (start, _) in pairwise(spans)]
     rim = max(0.16 * size, 1)
+    last = (
+        max(2 * min(float(np.median(sides)), WIDEST_SIDE * size) - rim, rim) if sides else rim
+    )  # a space, if rows are joined
     words = [
         Word(
             Rect(start - before, row.top - 1, stop + after, row.bottom + 1),
@@ -117,7 +126,7 @@ def _cut(row: Row, number: int, size: float, gap: float, widest: float, longest:
             number,
             start not in starts and longest == LONGEST_WORD,
         )
-        for (start, stop), before, after in zip(spans, [rim, *sides], [*sides, rim], strict=True)
+        for (start, stop), before, after in zip(spans, [rim, *sides], [*sides, last], strict=True)
     ]
     return _Row(words, spans[0][1] - spans[0][0] + 2 * sides[0] if _is_marked(spans, size) else 0)
 

@@ -117,3 +117,21 @@ def test_a_picture_behind_the_text_is_not_thrown_away():
     pixels = cv2.resize(np.random.default_rng(0).integers(256, size=(90, 160, 3), dtype=np.uint8), (WIDTH, HEIGHT))
     layout = fit_page(pixels, PHONE, Slide().regions)
     assert sum(piece.source.area for piece in layout.pieces) == pytest.approx(WIDTH * HEIGHT)
+
+
+def test_a_long_footer_is_wrapped_and_does_not_shrink():
+    slide = Slide()
+    slide.text("\n".join(BODY), 60, 130)
+    slide.text(" ".join(BODY), 20, 690, 17, Kind.FURNITURE)
+    footer = slide.fitted()[0].settings[-1]
+    assert footer.scale > 1.3 * PHONE[0] / WIDTH
+    assert max(piece.target.x1 for piece in footer.pieces) < PHONE[0]
+
+
+def test_a_labelled_box_stays_with_the_figure_below_it():
+    slide = Slide()
+    slide.draw.rectangle((500, 150, 760, 240), "lightgrey")
+    slide.text("Source", 580, 178)
+    slide.draw.ellipse((420, 280, 840, 660), RED[::-1])
+    slide.region(Kind.FIGURE, (420, 280, 841, 661))
+    assert holders(slide.fitted()[0], 500, 150, 760, 660)
