@@ -37,6 +37,9 @@ class Dialect(Protocol[Clause]):
     def constant(self, clause: Clause, score: float) -> Clause:
         """Give a clause's matches one score."""
 
+    def scaled(self, clause: Clause, factor: float) -> Clause:
+        """Multiply a clause's scores."""
+
     def best(self, clauses: Sequence[Clause]) -> Clause:
         """Match any of the clauses, with the highest of their scores."""
 
@@ -82,7 +85,7 @@ def unlifted(score: float) -> float:
 def _scored(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[Clause]:
     ways = [*_presence(dialect, PAGE, term, weights), *_presence(dialect, FURNITURE, term, weights, IN_FURNITURE)]
     yield dialect.best(ways)
-    yield dialect.term(PAGE, term.text)
+    yield _bm25(dialect, term)
     if weights.in_title:
         forms = [dialect.term(TITLE, form) for form in (term.text, term.form) if form]
         yield dialect.constant(dialect.total((), forms), weights.in_title * term.rarity)
@@ -90,9 +93,11 @@ def _scored(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[
 
 def _said(dialect: Dialect[Clause], term: Term, weights: Weights) -> Iterator[Clause]:
     """Score speech as `_scored` would, without visiting the pages that have the term."""
-    yield dialect.total(
-        [dialect.best(list(_presence(dialect, SPEECH, term, weights)))], [dialect.term(PAGE, term.text)]
-    )
+    yield dialect.total([dialect.best(list(_presence(dialect, SPEECH, term, weights)))], [_bm25(dialect, term)])
+
+
+def _bm25(dialect: Dialect[Clause], term: Term) -> Clause:
+    return dialect.scaled(dialect.term(PAGE, term.text), term.scale)
 
 
 def _presence(dialect: Dialect[Clause], field: str, term: Term, weights: Weights, scale: float = 1) -> Iterator[Clause]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from index.analysis import is_unspaced, located_words
 from index.grammar import FUNCTION_WORDS
@@ -28,7 +29,7 @@ def completions(engine: TextEngine, text: str, scope: Scope, top: int) -> list[s
     *before, stub = (word for word, _, _ in typed)
     votes: Counter[str] = Counter()
     single: set[str] = set()
-    for _, document in engine.retrieve(_begun(engine, before, stub), scope, PAGES_READ):
+    for _, document in engine.retrieve(_begun(engine, scope, before, stub), scope, PAGES_READ):
         on_page: dict[str, int] = {}
         for passage in document.passages:
             if passage.kind != FURNITURE and scope.kind in (None, passage.kind):
@@ -41,9 +42,9 @@ def completions(engine: TextEngine, text: str, scope: Scope, top: int) -> list[s
     return [each for each in whole if each.lower() != text.strip().lower()][:top]
 
 
-def _begun(engine: TextEngine, before: Sequence[str], stub: str) -> Query:
+def _begun(engine: TextEngine, scope: Scope, before: Sequence[str], stub: str) -> Query:
     """Return a query for pages with the last finished word, and a word that begins with the stub."""
-    terms = parse(" ".join([*before[-1:], stub]), engine.statistics).terms
+    terms = parse(" ".join([*before[-1:], stub]), partial(engine.statistics, scope)).terms
     last = next((term for term in terms if term.text == stub), None)
     if last is None:  # the second of two characters that are indexed as a pair
         return Query(terms, (), ())

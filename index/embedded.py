@@ -55,10 +55,20 @@ class EmbeddedEngine:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         self._searcher = index.searcher()
+        # Its BM25 counts removed documents until their segment is merged, and only this file says how many those are.
+        self._slots = sum(each["max_doc"] for each in json.loads((folder / "meta.json").read_bytes())["segments"])
         self._permitted = lru_cache(KEPT_FILTERS)(self._filter)
 
-    def statistics(self, terms: Collection[str]) -> Statistics:
-        return Statistics(self._searcher.num_docs, {term: self._searcher.doc_freq(PAGE, term) for term in terms})
+    def statistics(self, scope: Scope, terms: Collection[str]) -> Statistics:
+        whole = Statistics(self._slots, {term: self._searcher.doc_freq(PAGE, term) for term in terms})
+        if self._contents <= (visible := frozenset(scope.visible or scope.contents)):
+            return whole
+        # One aggregation goes over the permitted documents once, where a count for each term would each time.
+        asked = [term for term, count in whole.frequencies.items() if count]
+        filters = {str(at): {"filter": each} for at, each in enumerate(["*", *map(_written, asked)])}
+        answer = self._searcher.aggregate(self._permitted(visible), filters)
+        size, *counts = (answer[name]["doc_count"] for name in filters)
+        return Statistics(size, dict.fromkeys(terms, 0) | dict(zip(asked, counts, strict=True))).in_place_of(whole)
 
     def counts(self) -> dict[str, int]:
         """Count the documents of each content."""
@@ -108,6 +118,12 @@ def _among(field: str, values: Collection[str]) -> Clause:
     return _Tantivy().total((), [Clause.term_query(_SCHEMA, field, value, index_option="basic") for value in values])
 
 
+def _written(term: str) -> str:
+    """Return a term of the page in tantivy's query language, which alone an aggregation's filter takes."""
+    escaped = term.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{PAGE}:"{escaped}"'
+
+
 class _Tantivy:
     """The `Dialect` of tantivy."""
 
@@ -127,6 +143,9 @@ class _Tantivy:
 
     def constant(self, clause: Clause, score: float) -> Clause:
         return Clause.const_score_query(clause, score)
+
+    def scaled(self, clause: Clause, factor: float) -> Clause:
+        return Clause.boost_query(clause, factor)
 
     def best(self, clauses: Sequence[Clause]) -> Clause:
         return Clause.disjunction_max_query(list(clauses))

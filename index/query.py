@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from index.analysis import compounds, fold, is_unspaced, words
@@ -24,10 +24,25 @@ _QUOTED = re.compile('["“”„«»「]([^"“”„«»「」]*)["“”«»�
 
 @dataclass(frozen=True, slots=True)
 class Statistics:
-    """How many documents an index has, and how many of them hold each of some terms."""
+    """How many documents the asker may see, and how many of them hold each of some terms."""
 
     size: int
     frequencies: Mapping[str, int]
+    scales: Mapping[str, float] = field(default_factory=dict)
+    """An engine's BM25 takes a term's rarity from its whole index. This factor puts the asker's in its place."""
+
+    def in_place_of(self, whole: "Statistics") -> "Statistics":
+        """Add the scales that undo the statistics of the whole index, by which closed files would show in scores."""
+        scales = {
+            term: self.rarity(count) / whole.rarity(whole.frequencies[term])
+            for term, count in self.frequencies.items()
+            if count
+        }
+        return Statistics(self.size, self.frequencies, scales)
+
+    def rarity(self, count: int) -> float:
+        """BM25's inverse document frequency of a term that so many documents hold."""
+        return math.log(1 + (max(self.size - count, 0) + 0.5) / (count + 0.5))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +52,14 @@ class Term:
     text: str
     rarity: float
     """BM25's inverse document frequency."""
+    scale: float
+    """For the engine's own BM25."""
     prefix: bool
     typos: int
     parts: tuple[str, ...]
     """The words that a compound spans."""
     form: str | None
-    """Another form of the word that the index has, such as its singular."""
+    """Another form of the word that some page has, such as its singular."""
     essential: bool
     """False for a function word in a query that has others."""
     known: bool
@@ -64,7 +81,7 @@ class Query:
     last: str = ""
     """The word that was typed last."""
     documents: int = 0
-    """How many the index has."""
+    """How many the asker may see."""
 
     @property
     def norm(self) -> float:
@@ -75,7 +92,7 @@ class Query:
 def parse(
     text: str, statistics: Callable[[Collection[str]], Statistics], typed: Mapping[str, str] | None = None
 ) -> Query:
-    """Parse a query for the index that `statistics` describes, which is asked once at most.
+    """Parse a query for the documents that `statistics` describes, which is asked once at most.
 
     `typed` has, for those of its words that are corrections, what they replaced.
     """
@@ -108,8 +125,8 @@ def parse(
         doubted = term in loose and not (is_sentence and count)
         return Term(
             text=term,
-            rarity=(KIND_WORD if term in hints else 1)
-            * math.log(1 + (max(counted.size - count, 0) + 0.5) / (count + 0.5)),
+            rarity=(KIND_WORD if term in hints else 1) * counted.rarity(count),
+            scale=counted.scales.get(term, 1.0),
             prefix=term in loose and len(term) >= SHORTEST_PREFIX,
             typos=_typos(original, known=count > 0 and original == term) if doubted else 0,
             parts=spans.get(term, ()),

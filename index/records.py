@@ -119,6 +119,8 @@ class Scope:
     kind: str | None = None
     scene: str | None = None
     """Text engines apply it. What another index finds is checked by `admits`, once its document is fetched."""
+    visible: Collection[str] | None = None
+    """All that the asker may see, where filters have left only a part of it as `contents`."""
 
     def admits(self, document: Document) -> bool:
         return self.scene in (None, document.scene)
@@ -127,8 +129,8 @@ class Scope:
 class TextEngine(Protocol):
     """The part of a search that an engine does. `index.ranking` does the rest."""
 
-    def statistics(self, terms: Collection[str]) -> Statistics:
-        """Count the documents, and those that hold each term outside their furniture."""
+    def statistics(self, scope: Scope, terms: Collection[str]) -> Statistics:
+        """Count the documents that the asker may see, and those that hold each term outside their furniture."""
 
     def retrieve(
         self, query: Query, scope: Scope, limit: int, also: Collection[Key] = ()

@@ -117,13 +117,23 @@ class ServerEngine:
         self.search, self.term_vectors, self.holdings = search, term_vectors, holdings
         self._permitted = lru_cache(KEPT_FILTERS)(self._filter)
 
-    def statistics(self, terms: Collection[str]) -> Statistics:
+    def statistics(self, scope: Scope, terms: Collection[str]) -> Statistics:
+        whole = self._whole(terms)
+        if self.holdings.keys() <= (visible := frozenset(scope.visible or scope.contents)):
+            return whole
+        # Named filters would put the user's words among the keys. These are answered in their order.
+        asked = [{"match_all": {}}, *(_Dsl().term(PAGE, term) for term in whole.frequencies)]
+        body = {"size": 0, "query": {"bool": {"filter": self._permitted(visible)}}, "track_total_hits": False}
+        answer = self.search(body | {"aggs": {"counts": {"filters": {"filters": asked}}}})
+        size, *counts = (each["doc_count"] for each in answer["aggregations"]["counts"]["buckets"])
+        return Statistics(size, dict(zip(whole.frequencies, counts, strict=True))).in_place_of(whole)
+
+    def _whole(self, terms: Collection[str]) -> Statistics:
         """Ask about a made-up record that has the terms, which reads their counts without visiting any document."""
         field = f"terms.{PAGE}"
-        made_up = {"content": "none", "terms": {PAGE: " ".join(terms)}}
-        body = {"doc": made_up, "fields": ["content", field], "term_statistics": True}
+        body = {"doc": {"terms": {PAGE: " ".join(terms)}}, "fields": [field], "term_statistics": True}
         vectors = self.term_vectors(body | {"positions": False, "offsets": False}).get("term_vectors", {})
-        size = vectors.get("content", {}).get("field_statistics", {}).get("doc_count", 0)
+        size = vectors.get(field, {}).get("field_statistics", {}).get("doc_count", 0)
         found = vectors.get(field, {}).get("terms", {})
         return Statistics(size, {term: found.get(term, {}).get("doc_freq", 0) for term in terms})
 
@@ -186,6 +196,9 @@ class _Dsl:
 
     def constant(self, clause: Json, score: float) -> Json:
         return {"constant_score": {"filter": clause, "boost": score}}
+
+    def scaled(self, clause: Json, factor: float) -> Json:
+        return {"bool": {"must": clause, "boost": factor}}
 
     def best(self, clauses: Sequence[Json]) -> Json:
         return {"dis_max": {"queries": clauses}}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
@@ -22,8 +23,10 @@ FIRST_LETTER_FROM = 7
 def understood(engine: TextEngine, text: str, scope: Scope, is_word: Callable[[str], bool]) -> tuple[str, Query]:
     """Return a text with its slips corrected, and as a query. What `is_word` is no slip: "cake" never means "case"."""
 
+    statistics = partial(engine.statistics, scope)
+
     def parsed(typed: dict[str, str]) -> Query:
-        query = parse(text, engine.statistics, typed)
+        query = parse(text, statistics, typed)
         terms = (replace(t, typos=0) if t.typos and not t.known and is_word(t.text) else t for t in query.terms)
         return replace(query, terms=tuple(terms))
 

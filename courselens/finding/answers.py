@@ -34,7 +34,7 @@ def answer(sight: Sight, question: Question) -> Results:
     selection = sight.select(filters)
     apart = filters.file is not None or filters.kind == SPEECH  # whoever searches a lecture wants each moment
     grouping = Grouping(sight.ties, selection, apart=apart)
-    scope = filters.scope(selection.contents)
+    scope = filters.scope(selection.contents, sight.visible.contents)
     retrieval = Retrieval(sight, question, scope)
     search: _Search = partial(retrieval.matches, grouping.key)
     if question.like:
@@ -57,7 +57,7 @@ def single(sight: Sight, hit: str) -> Hit:
 
 def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) -> list[Hit]:
     selection = sight.select(filters)
-    grouping, scope = Grouping(sight.ties, selection), filters.scope(selection.contents)
+    grouping, scope = Grouping(sight.ties, selection), filters.scope(selection.contents, sight.visible.contents)
     if selection.contents:
         _gather(grouping, partial(_ungrouped, scope, partial(nearest, sight, vector, scope)), top, DEPTHS)
     return _hits(grouping, 0, top)
@@ -66,7 +66,7 @@ def near(sight: Sight, vector: NDArray[np.float32], filters: Filters, top: int) 
 def suggest(sight: Sight, text: str, filters: Filters, top: int) -> list[str]:
     from index.completion import completions  # slow to import
 
-    scope = filters.scope(sight.select(filters).contents)
+    scope = filters.scope(sight.select(filters).contents, sight.visible.contents)
     return completions(sight.edition.opened().text, text, scope, top) if scope.contents else []
 
 

@@ -47,9 +47,9 @@ class Filters:
         if self.since and self.until and self.since > self.until:
             raise UsageError(f"the first day, {self.since}, is after the last, {self.until}")
 
-    def scope(self, contents: frozenset[str]) -> Scope:
-        """Return what the indices may find, of the contents that the other filters have left."""
-        return Scope(contents, self.kind, self.scene)
+    def scope(self, contents: frozenset[str], visible: frozenset[str]) -> Scope:
+        """Return what the indices may find, of the contents that the other filters have left of the visible ones."""
+        return Scope(contents, self.kind, self.scene, visible)
 
 
 UNFILTERED = Filters()

@@ -74,9 +74,10 @@ def test_nonsense_and_what_is_not_taught_get_no_hits(archive, query):
 
 @pytest.mark.parametrize("query", ["fashion model", "worst pizza"])
 def test_one_shared_word_makes_a_hit_only_in_a_small_archive(archive, monkeypatch, query):
-    assert archive.find(query)
+    everything = frozenset(each.content for each in PAGES)
+    assert archive.find(query, among=everything)
     monkeypatch.setattr(conviction, "LARGE_FROM", len(PAGES) - 1)
-    assert archive.find(query) == []
+    assert archive.find(query, among=everything) == []
 
 
 @pytest.mark.parametrize("large_from", [1, 1000])

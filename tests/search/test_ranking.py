@@ -186,3 +186,14 @@ def test_an_update_changes_no_file_in_place(tmp_path):
     assert {path: path.read_bytes() for path in files} == files
     assert contents(rank(EmbeddedEngine(old), "apple", Scope({"a", "b"}), 5)) == ["a", "b"]
     assert contents(rank(EmbeddedEngine(new), "apple", Scope({"a", "b"}), 5)) == ["b"]
+
+
+@pytest.mark.parametrize("text", ["lagrange multiplier", "lagranges", "multiplier penalty", "multipliers"])
+def test_the_words_of_a_closed_file_leave_no_trace_in_the_answer(index_of, text):
+    shown = page("notes", "Lagrange multiplier method"), page("sheet", "Penalty method"), page("plan", "Week plan")
+    answers = [
+        [(match.document.content, match.score) for match in find(text, among=["notes", "sheet", "plan"])]
+        for exam in ("Lagrange lagranges multipliers", "Seven other things")
+        for find in [index_of(*shown, page("exam", exam))]
+    ]
+    assert answers[0] and dict(answers[0]) == pytest.approx(dict(answers[1]), abs=1e-4)
