@@ -77,7 +77,9 @@ def is_edit(before: Source, after: Source, window: Window, least_removed: float 
         first, last = _line_around(ink, y + height // 2)
         within = first - OVERHANG <= y and y + height <= last + OVERHANG
         caret = width <= CARET[0] * (last - first) and height >= CARET[1] * (last - first)
-        if not within or caret or ink[first:last, x - 1 : x + width + 1].sum() < total / 4:
+        # One stroke may be added inside a character, as from 3 to 8. Anything wider must lie on ink.
+        rows = slice(first, last) if width <= height else slice(y - 1, y + height + 1)
+        if not within or caret or ink[rows, x - 1 : x + width + 1].sum() < total / 4:
             return False
     return True
 

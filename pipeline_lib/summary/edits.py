@@ -55,15 +55,18 @@ def edits_during_move(step: Step, inked: Cells, tracker: Tracker, takes: Takes) 
     return find_edits(step, windows, tracker, (take,))
 
 
-def has_edit(old: Source, new: Source, changed: Cells, faint: Cells, inked: Cells) -> bool:
-    """Say whether a character differs between two pictures. One does not if a pointer has come to it from elsewhere."""
+def has_edit(old: Source, new: Source, changed: Cells, faint: Cells, inked: Cells, *, wary: bool = False) -> bool:
+    """Say whether a character differs between two pictures, other than where a pointer has come or gone.
+
+    Two digits can change as if one had moved to the other. Whoever is ``wary`` takes that for two edits.
+    """
     edits = [window for window in suspects(changed, faint, inked) if is_edit(old, new, window)]
-    if len(edits) != 1:  # two digits can change as if one had moved to the other
+    if not edits or (wary and len(edits) > 1):
         return bool(edits)
     pointed = np.zeros_like(changed)
     for window in pointer_moves(old, new, changed) or ():
         pointed[window] = True
-    return not pointed[edits[0]].all()
+    return not all(pointed[window].any() for window in edits)
 
 
 def _shows(take: Take, cells: Cells, pose: Move) -> bool:

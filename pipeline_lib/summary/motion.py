@@ -11,6 +11,7 @@ SPECK, AROUND = 8, 9  # no more than so many cells in a square of this side are 
 PAUSE = 1.1  # seconds of stillness that do not break a spell of movement
 SPELL_SECONDS, SPELL_LOOKS = 3.4, 3  # a longer spell is no transition between slides
 REMEMBERED = 30.0  # seconds for which a place stays restless at most; people hold still for a while
+UNWATCHED = 8.0  # a longer gap between looks counts as only so many of those seconds
 LARGE = 0.25  # share of the picture; so large a place is forgotten as soon as it is still, or it would hide slides
 
 
@@ -27,6 +28,7 @@ class Motion:
 
     def note(self, moved: Cells, before: float, onset: float, now: float) -> None:
         """Take in the cells that differ between the look at ``before`` and the look at ``now``."""
+        self._restless_until[self.restless] += max(now - before - UNWATCHED, 0)
         stirred = moved | widen(moved & (_neighbours(moved) > SPECK), REACH)
         begins = stirred & (self._last_stirred < before - PAUSE)
         self._spell_began[begins] = onset

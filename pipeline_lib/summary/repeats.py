@@ -132,7 +132,8 @@ class _Pair:
         if after.marked[self._outside].sum() > OUTSIDE * after.marked.sum() or come.sum() >= MIN_CELLS:
             return -1.0
         faint, inked = difference.faint() & self._both, before.marked & after.marked
-        if is_replaced(before, after, difference.covered()) or has_edit(self._old, self._new, changed, faint, inked):
+        edited = has_edit(self._old, self._new, changed, faint, inked, wary=True)
+        if edited or is_replaced(before, after, difference.covered()):
             return -1.0
         return float(1 - gone.sum() / max((before.marked & self._both).sum(), 1))
 

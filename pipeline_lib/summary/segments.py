@@ -12,6 +12,7 @@ from pipeline_lib.summary.cells import CELL, MIN_CELLS, Cells, Edges, widen
 from pipeline_lib.summary.composing import MAX_GROWTH, fullest
 from pipeline_lib.summary.deletions import TRANSITION, Cause, Deletion, Deletions
 from pipeline_lib.summary.evidence import POINTER
+from pipeline_lib.summary.motion import UNWATCHED
 from pipeline_lib.summary.moves import Move, between
 from pipeline_lib.summary.steps import SETTLED, Step
 from pipeline_lib.summary.takes import Takes
@@ -69,6 +70,7 @@ class Segmenter:
         self._whole: State | None = None  # the latest before the present burst of deletions
         self._deletions, self._last_deletion = Deletions(), -np.inf
         self._active = np.zeros(first.moves.shape)  # seconds
+        self._unwatched = 0.0  # seconds between distant looks, of which nothing is known
         self._size = first.look.picture.size
 
     def feed(self, step: Step) -> Iterator[Segment]:
@@ -83,7 +85,7 @@ class Segmenter:
             self._states.clear()
             self._calm, self._whole, self._deletions = None, None, Deletions()
             self._last_deletion = now if cut.cause is Cause.WIPE else -np.inf
-            self._active[:] = 0
+            self._active[:] = self._unwatched = 0.0
         boxes = {each: each.box for each in watcher.tracker.lifelines}
         state = State(now, watcher.takes, step.pose, boxes, watcher.canvas.blank)
         # Footage in which nothing rests has no finished state; an early one is sure not to belong to what follows.
@@ -94,7 +96,8 @@ class Segmenter:
         if step.came.calm:
             self._calm = state
         kept_moving = widen(step.moves, REACH) & (widen(step.came.changed, REACH) if step.came.seconds else True)
-        self._active += step.goes.seconds * kept_moving
+        self._active += min(step.goes.seconds, UNWATCHED) * kept_moving
+        self._unwatched += max(step.goes.seconds - UNWATCHED, 0)
         if step.following is None:
             yield from self._close(self._states[-1], now + step.goes.seconds)
 
@@ -154,7 +157,7 @@ class Segmenter:
         length = end - self._start
         fleeting = self._cause is Cause.OUT_OF_VIEW and length < FLEETING
         if length > 0 and not fullest(state.takes).look.picture.blank and (not state.blank or length > TRANSITION):
-            activity = self._active / length
+            activity = self._active / max(length - self._unwatched, min(length, UNWATCHED))
             lively = bool(state.blank or activity.mean() > LIVELY)
             restless, adds = self.watcher.motion.restless, not fleeting and (state.blank or _adds(state))
             yield Segment(self._start, end, state, restless, activity, lively, self._cause, adds)
