@@ -112,8 +112,8 @@ def answers():
     found = {}
     for way, hits in (("words", search('"walrus"', top=50)), ("picture", search(image=picture, top=50))):
         for hit in hits:
-            for path in (hit.source, *hit.copies):  # captions go by their own name until their recording is read
-                found.setdefault(path.rpartition(".")[0], set()).add((way, hit.page, hit.text))
+            for path in (hit.source, *hit.copies):  # captions lack their recording and its page until that is read
+                found.setdefault(path.rpartition(".")[0], set()).add((way, hit.box and hit.page, hit.text))
     return found
 
 
