@@ -34,6 +34,13 @@ def setbacks_in(snapshot: Snapshot) -> dict[str, Setback]:
     return snapshot.library.tables.read(snapshot.manifest.setbacks, Setback)
 
 
+def try_again(change: Change) -> None:
+    """Forget the setbacks that may pass, so that a worker which was killed leaves no file with its old result."""
+    lasting = {content: each for content, each in setbacks_in(change.before).items() if each.lasting}
+    setbacks = change.library.tables.write(lasting, Setback, change.manifest.setbacks)
+    change.manifest = replace(change.manifest, setbacks=setbacks)
+
+
 def outstanding(number: int, snapshot: Snapshot) -> list[Extraction]:
     """Choose a file for each content that the draft has yet to redo. What is withheld is not read."""
     due = _unmet(number, snapshot)[1] - setbacks_in(snapshot).keys()

@@ -141,6 +141,7 @@ def finish(
     if (live := library.snapshot().manifest.live).number == number:  # a retry, after the swap
         library.indices.point_alias(live.text)
         return ReindexReport(number, True, live.replaced or number, live.stages, 0, 0, (), ())
+    publish(library, drafting.try_again)
     for _ in range(CATCH_UPS):
         if extractions := library.read(partial(drafting.outstanding, number)):
             work(extractions, progress=progress, settings=library.settings)

@@ -15,8 +15,10 @@ from courselens.errors import LibraryError, UsageError
 from courselens.jobs import ingest as ingesting
 from courselens.jobs.judged import JudgedQuery
 from courselens.jobs.reindex import begin, finish, work
+from courselens.workers.pool import run_tasks
 from pipeline_lib import stages, versions
 from pipeline_lib.errors import MediaError
+from tests.application.faults import Toolless
 from tests.application.making import LIBRARY, captions, counts, deck, found, misreading, photo, run, stamps, write
 
 pytestmark = pytest.mark.usefixtures("no_workers")
@@ -149,6 +151,19 @@ def test_one_bad_file_keeps_its_old_result_and_can_be_retried_alone(source, mode
     assert ingest(source).failed == report.failed and texts("walrus") == ["layz walrus good", "lazy walrus evil"]
     retried = ingest(source, retry_failed=True)
     assert (counts(retried), retried.failed, texts("evil")) == ((0, 1, 1, 0), (), ["layz walrus evil"])
+
+
+def test_a_file_that_fails_for_a_passing_cause_is_tried_again(source, monkeypatch):
+    captions(source / "a.vtt", "walrus")
+    ingest(source)
+    monkeypatch.setattr(versions, "CUES", "next")
+    started, extractions = begin()
+    with monkeypatch.context() as patch:
+        patch.setattr("courselens.jobs.work.Extract", Toolless)
+        patch.setattr("courselens.jobs.work.run_tasks", run_tasks)
+        assert work(extractions).failed
+    report = finish(started)
+    assert (report.live, report.redone, report.failed) == (True, 1, ())
 
 
 def test_a_reindex_resumes_and_catches_up_with_ingests_beside_it(source, model):
