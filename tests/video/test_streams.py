@@ -1,5 +1,7 @@
 """Recordings as recorders really write them, and files that only claim to be recordings."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import av
 import numpy as np
 import pytest
@@ -46,7 +48,10 @@ def three_slides(offset=0.0):
     ],
 )
 def test_codecs_and_containers(tmp_path, name, codec, options, pixels):
-    pages = pages_of(write(tmp_path / name, three_slides(), codec, options, pixels=pixels))
+    # Run by root, SVT-AV1 leaves its thread at real-time priority. Servers started from there would starve the machine.
+    with ThreadPoolExecutor(1) as spare:
+        film = spare.submit(write, tmp_path / name, three_slides(), codec, options, pixels=pixels).result()
+    pages = pages_of(film)
     assert starts(pages) == TIMES
     assert worst_difference(pages[1], SCRIPT[1].steps[0]) < 30
 
