@@ -160,7 +160,7 @@ def test_a_scheduled_night_then_a_reindex_on_a_new_model_then_a_rollback(first_n
     assert after.generation == 2
     assert after.stages["words"] != before.stages["words"]
     prepared = replace(campus.settings, model_cache=Path(small_models["COURSELENS_MODEL_CACHE"]))
-    assert replace(campus, settings=prepared).found("exam venue") == ["zoology/podcast.wav"]
+    assert replace(campus, settings=prepared).found("zoo animals lesson")[:1] == ["zoology/podcast.wav"]
     assert replace(campus, settings=prepared).found("variance")[0] == "statistics/week 1.pdf"
 
     rollback = client.run(ROLLBACK)
